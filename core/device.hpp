@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/id.hpp"
+#include "core/names.hpp"
+#include "core/size.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+
+namespace lwstune {
+
+enum class DeviceType : uint8_t { cpu, gpu, other };
+constexpr std::array<std::string_view, 3> names(DeviceType /*tag*/) {
+  return {"cpu", "gpu", "other"};
+}
+
+struct DeviceFacts {
+  DeviceId id;
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::string platform;
+  std::string platform_version;
+  std::string driver;
+  std::string driver_build;  // Tells apart package revisions that share a version string.
+  DeviceType type = DeviceType::other;
+  uint32_t compute_units = 1;
+  Limits limits;
+  Bytes memory;
+  Bytes max_allocation;
+};
+
+// Whether a user's text picks this device: its id, or part of its name or its platform's.
+inline bool is_called(const DeviceFacts& facts, std::string_view text) {
+  return text == facts.id.text ||
+         contains(lowercase(facts.name + '\n' + facts.platform), lowercase(text));
+}
+
+// Leaves out serial numbers and memory size, so that equal machines share results.
+inline DeviceId identify(const DeviceFacts& facts) {
+  Hasher hasher;
+  hasher.add(facts.platform).add(facts.platform_version).add(facts.name).add(facts.version);
+  hasher.add(facts.driver).add(facts.driver_build).add(std::to_string(facts.compute_units));
+  return {hasher.finish().substr(0, 16)};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,10 @@
+#pragma once
+
+// Variables that the command line passes to the interceptor; they are not for users.
+namespace lwstune::internal {
+
+constexpr const char* mode = "LWSTUNE_INTERNAL_MODE";
+constexpr const char* pass = "LWSTUNE_INTERNAL_PASS";
+constexpr const char* loader = "LWSTUNE_INTERNAL_LOADER";
+
+}  // namespace lwstune::internal

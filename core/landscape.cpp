@@ -1,0 +1,37 @@
+#include "core/landscape.hpp"
+
+#include <algorithm>
+
+namespace lwstune {
+
+const Timing* Landscape::find(const Size& local) const {
+  const auto found = std::ranges::find(timings, local, &Timing::local);
+  return found == timings.end() ? nullptr : &*found;
+}
+
+Timing& Landscape::at(const Size& local) {
+  const auto found = std::ranges::find(timings, local, &Timing::local);
+  return found != timings.end() ? *found : timings.emplace_back(Timing{local, Status::ok, {}});
+}
+
+size_t Landscape::launches() const {
+  size_t total = 0;
+  for (const Timing& timing : timings) total += timing.samples.size();
+  return total;
+}
+
+Duration Landscape::device_time() const {
+  Duration total{};
+  for (const Timing& timing : timings) {
+    for (const Duration sample : timing.samples) total += sample;
+  }
+  return total;
+}
+
+Duration median(std::vector<Duration> samples) {
+  if (samples.empty()) return {};
+  std::sort(samples.begin(), samples.end());
+  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+}
+
+}  // namespace lwstune

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lwstune {
+
+std::string_view trimmed(std::string_view text);
+std::string lowercase(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+// Keeps empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+// The non-empty pieces between spaces.
+std::vector<std::string> words(std::string_view text);
+// Replaces control characters, so that a name cannot steer a terminal.
+std::string printable(std::string_view text, bool keep_lines = false);
+// "1 launch", "2 launches".
+std::string counted(size_t count, std::string_view noun);
+
+}  // namespace lwstune
