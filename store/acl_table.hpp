@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/store.hpp"
+
+namespace lwstune {
+
+// One row of an Arm Compute Library tuner file.
+struct AclRow {
+  std::string id;
+  Size local;               // Three axes, or NULL.
+  std::optional<int> wbsm;  // The work-group batch size modifier; kept, never applied.
+
+  bool operator==(const AclRow&) const = default;
+};
+
+// The first row of an id wins. Throws, naming the line, at the first bad row.
+std::vector<AclRow> parse_acl(std::string_view text);
+// Without its header line the file suits releases of ACL from before the fifth column.
+std::string format_acl(const std::vector<AclRow>& rows, bool header = true);
+
+// Returns how many rows are new or changed.
+size_t put_acl_rows(const Store& store, const DeviceId& device, const std::vector<AclRow>& rows);
+std::vector<AclRow> acl_rows(const Store& store, const DeviceId& device);
+
+}  // namespace lwstune

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <vector>
+
+#include "core/counts.hpp"
+#include "core/device.hpp"
+#include "core/files.hpp"
+#include "core/result.hpp"
+
+namespace lwstune {
+
+// What one host process tells the command line. Nothing is buffered and no file stays open, so it
+// is complete whenever and however the host ends.
+class JournalWriter {
+ public:
+  // The most configurations that one process lists.
+  static constexpr size_t slots = 16384;
+
+  explicit JournalWriter(const fs::path& folder);
+  // Says that a process loaded the interceptor, at less cost than a journal.
+  static void announce(const fs::path& folder);
+
+  // Lock-free. They write to a mapped file, which is never unmapped: hosts call us after exit.
+  void count(Counter counter) { add(file_->counts.totals[static_cast<size_t>(counter)], 1); }
+  void count_launch(Reason why) { add(file_->counts.launches[static_cast<size_t>(why)], 1); }
+  void count_build(Reason why) { add(file_->counts.builds[static_cast<size_t>(why)], 1); }
+  void add_launch(size_t slot) { add(file_->usage[slot][0], 1); }
+  void add_time(size_t slot, Duration time) {
+    add(file_->usage[slot][1], static_cast<uint64_t>(time.count()));
+  }
+
+  void note(const DeviceFacts& device) const;
+  // A later note on a slot replaces an earlier one.
+  void note(size_t slot, const Result& result) const;
+
+ private:
+  friend struct Journal;
+  struct File {
+    Counts counts;
+    std::array<std::array<uint64_t, 2>, slots> usage;
+  };
+
+  static void add(uint64_t& total, uint64_t amount) {
+    std::atomic_ref(total).fetch_add(amount, std::memory_order_relaxed);
+  }
+
+  fs::path notes_;
+  File* file_ = nullptr;
+};
+
+// The journals of all the processes of one run, added up.
+struct Journal {
+  bool saw_opencl = false;
+  Counts counts;
+  std::vector<DeviceFacts> devices;
+  std::vector<Result> launches;  // One a configuration, with its usage.
+
+  static Journal read(const fs::path& folder);
+};
+
+}  // namespace lwstune

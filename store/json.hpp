@@ -1,0 +1,57 @@
+#pragma once
+
+// Heavy: include it from source files only.
+#include <nlohmann/json.hpp>
+
+#include "core/device.hpp"
+#include "core/landscape.hpp"
+#include "core/program.hpp"
+#include "core/result.hpp"
+
+namespace lwstune {
+
+using Json = nlohmann::ordered_json;
+
+// Text for people and other programs. Bytes that are not UTF-8 are replaced.
+std::string dump(const Json& json, int indent = -1);
+
+// MessagePack, which keeps every byte, for our own processes and files.
+std::string pack(const Json& json);
+Json unpack(std::string_view bytes);
+
+// A packed value after its length, so that a stream of them can be cut at any byte.
+std::string frame(const Json& json);
+// Removes one frame from the front; nothing if it has not all arrived.
+std::optional<Json> take_frame(std::string_view& stream);
+
+template <Named Enum>
+void to_json(Json& json, Enum value) {
+  json = name_of(value);
+}
+template <Named Enum>
+void from_json(const Json& json, Enum& value) {
+  value = parse_name<Enum>(json.get<std::string>());
+}
+template <class Tag>
+void to_json(Json& json, const Id<Tag>& id) {
+  json = id.text;
+}
+template <class Tag>
+void from_json(const Json& json, Id<Tag>& id) {
+  json.get_to(id.text);
+}
+
+void to_json(Json& json, const Size& size);
+void from_json(const Json& json, Size& size);
+void to_json(Json& json, const DeviceFacts& facts);
+void from_json(const Json& json, DeviceFacts& facts);
+void to_json(Json& json, const Result& result);
+void from_json(const Json& json, Result& result);
+void to_json(Json& json, const Timing& timing);
+void from_json(const Json& json, Timing& timing);
+void to_json(Json& json, const Landscape& landscape);
+void from_json(const Json& json, Landscape& landscape);
+void to_json(Json& json, const Answer& answer);
+void from_json(const Json& json, Answer& answer);
+
+}  // namespace lwstune

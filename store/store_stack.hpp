@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "core/settings.hpp"
+#include "store/store.hpp"
+
+namespace lwstune {
+
+// The user's store over the shipped one, for reading. The user's has the last word on whatever it
+// does not hold as pending.
+class StoreStack {
+ public:
+  // Top first.
+  explicit StoreStack(std::vector<Store> stores) : stores_(std::move(stores)) {}
+  static StoreStack read(const Settings& settings);
+  // The files that exist, top first.
+  static std::vector<fs::path> paths(const Settings& settings);
+
+  std::vector<DeviceFacts> devices() const;
+  std::vector<Result> results() const;
+  std::optional<Result> result(const DeviceId& device, const ConfigId& config) const;
+  std::optional<Landscape> landscape(const DeviceId& device, const ConfigId& config) const;
+  std::vector<BinaryEntry> binaries() const;
+
+ private:
+  std::vector<Store> stores_;
+};
+
+}  // namespace lwstune

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "core/files.hpp"
+#include "core/workload.hpp"
+
+namespace lwstune {
+
+// The format is described in docs/workloads.md. Errors name the file and the field.
+std::vector<Launch> read_workload(const fs::path& file);
+// Paths in the text are relative to `folder`.
+std::vector<Launch> parse_workload(std::string_view text, const fs::path& folder);
+
+// Every file that ends in .json under a folder, sorted; or the path itself if it is a file.
+std::vector<fs::path> workload_files(const fs::path& path);
+
+// The text of a captured launch, whose memory is all in files beside it, as is `code_file`.
+std::string format_capture(const Launch& launch, std::string_view code_file);
+
+}  // namespace lwstune

@@ -1,0 +1,171 @@
+#include <map>
+
+#include "store/workload_arguments.hpp"
+#include "store/workload_file.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr Bytes largest_workload{16 << 20};
+constexpr Bytes largest_code{256 << 20};
+constexpr uint64_t format_version = 1;
+
+// A launch's own fields over those at the top of the file.
+class Scope {
+ public:
+  Scope(const Field& own, const Field& top) : own_(own), top_(top) {}
+
+  std::optional<Field> find(std::string_view key) const {
+    const auto found = own_.find(key);
+    return found ? found : top_.find(key);
+  }
+  Field at(std::string_view key) const {
+    const auto found = find(key);
+    return found ? *found : own_.at(key);
+  }
+  std::string text(std::string_view key) const {
+    const auto found = find(key);
+    return found ? found->text() : "";
+  }
+
+ private:
+  const Field& own_;
+  const Field& top_;
+};
+
+Provenance read_provenance(const Field& field) {
+  field.only({"device", "compute_units", "program", "loader", "stack", "variables"});
+  Provenance from{{field.at("device").text()},
+                  static_cast<uint32_t>(field.at("compute_units").whole(0, UINT32_MAX)),
+                  {field.at("program").text()},
+                  {field.at("loader").text(), {}, {field.at("stack").whole()}}};
+  for (const auto& [name, value] : field.at("variables").members()) {
+    from.origin.variables[name] = value.text();
+  }
+  return from;
+}
+
+void read_range(const Scope& scope, Launch& launch) {
+  const Field global = scope.at("global");
+  launch.global = global.size();
+  if (launch.global.is_null()) global.reject("expected one to three numbers");
+  const auto like_global = [&](std::string_view key, uint64_t min) {
+    const auto field = scope.find(key);
+    const Size size = field ? field->size(min) : Size{};
+    if (field && !size.is_null() && size.dims() != launch.global.dims()) {
+      field->reject(
+          fmt::format("expected {}, like global", counted(launch.global.dims(), "number")));
+    }
+    return size;
+  };
+  launch.offset = like_global("offset", 0);
+  launch.baseline = like_global("baseline", 1);
+  // A captured launch ran, so its device allows groups that do not divide the range.
+  if (!launch.captured && !launch.baseline.is_null() && !divides(launch.baseline, launch.global)) {
+    scope.at("baseline").reject("it does not divide the global size " + launch.global.text());
+  }
+}
+
+class WorkloadReader {
+ public:
+  explicit WorkloadReader(const fs::path& folder) : folder_(fs::absolute(folder)) {}
+
+  Launch read(const Field& own, const Field& top) {
+    const Scope scope(own, top);
+    Launch launch;
+    if (const auto captured = scope.find("captured")) launch.captured = read_provenance(*captured);
+    launch.program = read_program(scope, launch.captured.has_value());
+    if (launch.captured && !scope.find("kernel")) return launch;
+    launch.kernel = scope.at("kernel").text();
+    if (launch.kernel.empty()) scope.at("kernel").reject("expected the kernel's name");
+    if (const auto type = scope.find("only_for")) launch.only_for = type->name<DeviceType>();
+    read_range(scope, launch);
+    read_arguments(scope.at("args"), scope.find("memory"), folder_, launch);
+    return launch;
+  }
+
+ private:
+  std::shared_ptr<const ProgramSpec> read_program(const Scope& scope, bool captured) {
+    ProgramSpec spec{.options = scope.text("options")};
+    for (const CodeKind kind : {CodeKind::binary, CodeKind::il}) {
+      const auto field = scope.find(name_of(kind));
+      if (!field) continue;
+      if (scope.find("source") || spec.kind != CodeKind::source) {
+        field->reject("give only one of source, binary and il");
+      }
+      spec.kind = kind;
+    }
+    const Field name = scope.at(name_of(spec.kind));
+    const fs::path file = folder_ / name.text();
+    const std::string directory = scope.text("directory");
+    spec.directory = directory.empty() ? file.parent_path() : folder_ / directory;
+    auto& known = programs_[Hasher().add(file.native()).add(spec.options).add(directory).finish()];
+    if (known) return known;
+    spec.code = name.blame([&] {
+      if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
+      return read_file(file, largest_code);
+    });
+    if (spec.code.empty()) name.reject(file.string() + " is empty");
+    // Editors add this mark, and drivers that put a header before the source choke on it.
+    if (!captured && spec.code.starts_with("\xef\xbb\xbf")) spec.code.erase(0, 3);
+    return known = std::make_shared<const ProgramSpec>(std::move(spec));
+  }
+
+  fs::path folder_;
+  std::map<std::string, std::shared_ptr<const ProgramSpec>> programs_;
+};
+
+void check_keys(const Field& field, bool is_top) {
+  field.only({"source", "binary", "il", "options", "directory", "kernel", "global", "baseline",
+              "offset", "args", "memory", "only_for", "captured", "launches", "version"});
+  for (const char* key : {"launches", "version"}) {
+    if (!is_top && field.find(key)) field.at(key).reject("this belongs at the top of the file");
+  }
+}
+
+}  // namespace
+
+std::vector<Launch> parse_workload(std::string_view text, const fs::path& folder) {
+  const Json document = parse_document(text);
+  const Field top(document);
+  if (const auto version = top.find("version"); version && version->whole(1) > format_version) {
+    version->reject("this file is from a newer lwstune; upgrade to read it");
+  }
+  check_keys(top, true);
+  WorkloadReader reader(folder);
+  const auto list = top.find("launches");
+  if (!list) return {reader.read(top, top)};
+  std::vector<Launch> launches;
+  for (const Field& own : list->elements()) {
+    check_keys(own, false);
+    launches.push_back(reader.read(own, top));
+  }
+  if (launches.empty()) list->reject("there are none");
+  return launches;
+}
+
+std::vector<Launch> read_workload(const fs::path& file) {
+  const std::string text = read_file(file, largest_workload);
+  try {
+    return parse_workload(text, fs::absolute(file).parent_path());
+  } catch (const Error& error) {
+    fail("{}: {}", file.string(), error.what());
+  }
+}
+
+std::vector<fs::path> workload_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    const fs::path& file = entry.path();
+    // Editors and archivers leave hidden twins of a file beside it.
+    const bool hidden = file.filename().native().starts_with('.');
+    if (!hidden && entry.is_regular_file() && lowercase(file.extension().native()) == ".json") {
+      files.push_back(file);
+    }
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+}  // namespace lwstune
