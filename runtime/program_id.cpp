@@ -1,0 +1,115 @@
+#include "runtime/program_id.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "runtime/origin.hpp"
+#include "runtime/source_text.hpp"
+
+namespace lwstune {
+namespace {
+
+// Far beyond any real program; they keep a mistake from stalling the host's build.
+constexpr Bytes largest_header{64 << 20};
+constexpr size_t most_headers = 2000;
+
+// Splits at blanks outside double quotes, as drivers do.
+std::vector<std::string> option_words(std::string_view options) {
+  std::vector<std::string> found(1);
+  bool quoted = false;
+  for (const char c : options) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted || static_cast<unsigned char>(c) > ' ') {
+      found.back() += c;
+    } else if (!found.back().empty()) {
+      found.emplace_back();
+    }
+  }
+  return found;
+}
+
+bool mentions_time(std::string_view text) {
+  return contains(text, "__DATE__") || contains(text, "__TIME__") ||
+         contains(text, "__TIMESTAMP__");
+}
+
+// Hashes every file that a name could mean, since drivers search the folders in different orders.
+class Walk {
+ public:
+  explicit Walk(const ProgramSpec& program) : directory_(program.directory), folders_{directory_} {
+    hasher_.add(program.code).add(program.options);
+    read_options(program.options);
+    for (const auto& [name, value] : compiler_variables()) {
+      hasher_.add(name).add(value);
+      read_options(value);
+    }
+    visit(program.code, directory_);
+  }
+
+  Identity finish() {
+    identity_.id = {hasher_.finish()};
+    return std::move(identity_);
+  }
+
+ private:
+  void read_options(std::string_view options) {
+    identity_.uses_time = identity_.uses_time || mentions_time(options);
+    const std::vector<std::string> list = option_words(options);
+    for (size_t at = 0; at < list.size(); ++at) {
+      const std::string& word = list[at];
+      if (word == "-I" && at + 1 < list.size()) {
+        folders_.push_back(directory_ / list[++at]);
+      } else if (word.starts_with("-I")) {
+        folders_.push_back(directory_ / word.substr(2));
+      } else if (word.starts_with("-i") || word.starts_with("--include") || word.starts_with('@')) {
+        identity_.unpinned = word;
+      }
+    }
+  }
+
+  void visit(std::string_view text, const fs::path& own_folder) {
+    identity_.uses_time = identity_.uses_time || mentions_time(text);
+    const Includes includes = find_includes(text);
+    if (!includes.unpinned.empty()) identity_.unpinned = includes.unpinned;
+    for (const std::string& name : includes.names) {
+      hasher_.add(name);
+      follow(own_folder / name);
+      for (const fs::path& folder : folders_) follow(folder / name);
+    }
+  }
+
+  void follow(const fs::path& path) {
+    std::error_code absent;
+    if (!fs::is_regular_file(path, absent)) return;
+    // A link's own folder decides where its includes are looked for, so only folders are resolved.
+    if (!seen_.insert(fs::canonical(path.parent_path()) / path.filename()).second) return;
+    try {
+      if (seen_.size() > most_headers) fail("over {} headers", most_headers);
+      const std::string text = read_file(path, largest_header);
+      hasher_.add(text);
+      identity_.headers.push_back(text);
+      visit(text, path.parent_path());
+    } catch (const Error& error) {
+      identity_.unpinned = error.what();
+    }
+  }
+
+  fs::path directory_;
+  std::vector<fs::path> folders_;
+  std::set<fs::path> seen_;
+  Hasher hasher_;
+  Identity identity_;
+};
+
+}  // namespace
+
+Identity identify(const ProgramSpec& program) {
+  if (program.kind == CodeKind::source) return Walk(program).finish();
+  return {{Hasher().add(name_of(program.kind)).add(program.code).add(program.options).finish()}};
+}
+
+}  // namespace lwstune
