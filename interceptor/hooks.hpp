@@ -1,0 +1,30 @@
+#pragma once
+
+#include <type_traits>
+
+#include "runtime/opencl.hpp"
+
+namespace lwstune {
+
+// A hook calls the driver through `api`, does its own work inside `attempt`, and returns what the
+// driver returned. Each file installs the hooks for one kind of object.
+
+using Table = cl_icd_dispatch;
+
+// A function that the loader lacks stays absent.
+template <class Function>
+void hook(Function& slot, std::type_identity_t<Function> replacement) {
+  if (slot != nullptr) slot = replacement;
+}
+
+void hook_programs(Table& table);
+void hook_builds(Table& table);
+void hook_serving(Table& table);
+void hook_kernels(Table& table);
+void hook_queues(Table& table);
+void hook_launch(Table& table);
+// Only while tuning.
+void hook_arguments(Table& table);
+void hook_waits(Table& table);
+
+}  // namespace lwstune

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "core/program.hpp"
+#include "core/result.hpp"
+#include "interceptor/handle_table.hpp"
+#include "interceptor/session.hpp"
+
+namespace lwstune {
+
+// Tells a kernel's configurations apart.
+struct LaunchKey {
+  uint64_t device = 0;
+  Shape shape;
+
+  bool operator==(const LaunchKey&) const = default;
+
+  struct Hash {
+    size_t operator()(const LaunchKey& key) const noexcept {
+      const Size& global = key.shape.global;
+      const Size& local = key.shape.baseline;
+      return (global[0] + global[1] * 0x9e3779b1 + global[2] * 0x85ebca77) ^
+             ((local[0] + local[1] * 1031 + local[2] * 1063) << 20);
+    }
+  };
+};
+
+// What the store says of one configuration.
+struct Plan {
+  Size local;
+  Verdict verdict;
+  mutable std::atomic<bool> refused = false;
+};
+using Plans = std::unordered_map<LaunchKey, Plan, LaunchKey::Hash>;
+
+// A program built from a stored binary, which stands in for the host's unbuilt one.
+struct StandIn {
+  Handle<cl_program> program;
+  Handle<cl_program> host_program;  // Kernels keep the stand-in alive, but would not keep this.
+  std::map<std::string, Answer> answers;
+  std::shared_ptr<void> context_hold;  // See `stand_ins_in`.
+};
+
+// What one clBuildProgram made of a program. It never changes once kernels can see it.
+struct Build {
+  ProgramId id;
+  std::shared_ptr<const ProgramSpec> spec;          // The source, if a binary has a known one.
+  Reason obstacle = Reason::none;                   // Why none of its kernels can be tuned.
+  std::map<std::string, Plans, std::less<>> plans;  // By kernel.
+  std::unique_ptr<StandIn> stand_in;
+};
+
+// Lives while the host holds the program or one of its kernels.
+struct ProgramRecord {
+  ProgramSpec spec;  // Without options.
+  Reason obstacle = Reason::none;
+  std::shared_ptr<const Build> build;  // Under `books`, as is `kernels`.
+  size_t kernels = 0;
+};
+
+// One clSetKernelArg.
+struct ArgumentRecord {
+  size_t size = 0;
+  std::string bytes;    // Empty where the value was NULL.
+  uint64_t object = 0;  // The serial number of the object whose handle the bytes were, if any.
+  Reason obstacle = Reason::unknown_pointer;  // Until it is set through a call that we see.
+};
+
+struct KernelRecord {
+  const Plans* plans = nullptr;
+  std::shared_ptr<const Build> build;
+  cl_program program = nullptr;
+  // The rest is kept only while tuning.
+  std::string name;
+  std::vector<ArgumentRecord> arguments;
+  bool reaches_svm = false;
+};
+
+struct QueueRecord {
+  const KnownDevice* device = nullptr;
+  bool out_of_order = false;
+};
+
+// A buffer, image, pipe or sampler.
+struct ObjectRecord {
+  uint64_t serial = 0;
+  bool is_sampler = false;
+  Reason obstacle = Reason::none;
+};
+
+inline constinit HandleTable<ProgramRecord> programs;
+inline constinit HandleTable<KernelRecord> kernels;
+inline constinit HandleTable<QueueRecord> queues;
+inline constinit HandleTable<ObjectRecord> objects;
+
+inline std::shared_ptr<const Build> build_of(cl_program program) {
+  const ProgramRecord* record = programs.find(program);
+  if (record == nullptr) return nullptr;
+  const std::lock_guard lock(books());
+  return record->build;
+}
+
+// Hooks that keep a table in step with the host's references.
+
+template <auto Function, auto& Records, class Object>
+cl_int on_retain(Object object) {
+  const cl_int error = (api.*Function)(object);
+  if (error == CL_SUCCESS) Records.retain(object);
+  return error;
+}
+
+template <auto Function, auto& Records, class Object>
+cl_int on_release(Object object) {
+  Records.release(object);
+  return (api.*Function)(object);
+}
+
+}  // namespace lwstune
