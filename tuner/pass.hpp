@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/settings.hpp"
+#include "store/store.hpp"
+#include "tuner/task.hpp"
+
+namespace lwstune {
+
+struct PassProgress {
+  size_t done = 0;
+  size_t total = 0;
+  std::string current;               // What is being worked on.
+  const Result* finished = nullptr;  // Set once for each result.
+};
+
+struct PassTotals {
+  size_t swept = 0;  // Configurations for which any size was run.
+  size_t binaries = 0;
+  size_t binaries_left = 0;
+  Phases phases;
+  Duration binary_time{};
+  Duration elapsed{};
+};
+
+// Works through tasks in a supervised worker, heaviest first and within the budget, and commits
+// each result at once. Afterwards `tasks` has one task a configuration, each with its result.
+PassTotals run_pass(std::vector<Task>& tasks, const Store& store, const Settings& settings,
+                    const std::function<void(const PassProgress&)>& report);
+
+}  // namespace lwstune

@@ -1,0 +1,89 @@
+#include "tuner/proof/proof.hpp"
+
+#include "core/obstacle.hpp"
+#include "runtime/build.hpp"
+#include "runtime/origin.hpp"
+#include "runtime/source_text.hpp"
+#include "tuner/proof/poison.hpp"
+
+namespace lwstune {
+namespace {
+
+enum class Kind : uint8_t { value, buffer, image, sampler, local };
+constexpr std::array<std::string_view, 5> names(Kind /*tag*/) {
+  return {"a value", "a buffer", "an image", "a sampler", "local memory"};
+}
+
+// Nothing where the driver does not say.
+std::optional<Kind> declared_kind(cl_kernel kernel, cl_uint index) {
+  cl_uint space = 0;
+  if (api.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                             nullptr) != CL_SUCCESS) {
+    return std::nullopt;
+  }
+  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return Kind::local;
+  const std::string type =
+      info_text(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  if (type == "sampler_t") return Kind::sampler;
+  if (info<cl_uint>(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) !=
+          CL_KERNEL_ARG_ACCESS_NONE &&
+      !type.ends_with('*')) {
+    return Kind::image;
+  }
+  return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Kind::value : Kind::buffer;
+}
+
+bool fits(const Argument& argument, const Launch& launch, Kind declared) {
+  if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
+    return declared == (launch.memory[memory->index].image ? Kind::image : Kind::buffer);
+  }
+  if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
+    const bool is_null = scalar->bytes == std::string(sizeof(cl_mem), '\0');
+    return declared == Kind::value || (declared == Kind::buffer && is_null);
+  }
+  // A typedef hides a sampler's type name.
+  if (std::holds_alternative<SamplerArgument>(argument)) {
+    return declared == Kind::sampler || declared == Kind::value;
+  }
+  return declared == Kind::local ||
+         (declared == Kind::buffer && std::holds_alternative<NullArgument>(argument));
+}
+
+}  // namespace
+
+Proof prove_shape_free(cl_context context, cl_device_id device, const ProgramSpec& program,
+                       const Identity& identity) {
+  if (program.kind != CodeKind::source) return {Reason::no_source};
+  if (!identity.unpinned.empty()) return {Reason::unpinned_include, identity.unpinned};
+  std::string options = program.options;
+  for (const auto& [name, value] : compiler_variables()) options.append("\n").append(value);
+  std::vector<std::string_view> texts{program.code, options};
+  texts.insert(texts.end(), identity.headers.begin(), identity.headers.end());
+  const Names names = group_names(texts);
+  if (std::string name = tampered_name(texts, names); !name.empty()) {
+    return {Reason::not_shape_free, "a directive about " + name};
+  }
+  std::string_view code = program.code;
+  if (code.starts_with("\xef\xbb\xbf")) code.remove_prefix(3);
+  // The id keeps a driver's cache from answering for headers that have since changed.
+  const ProgramSpec poisoned{
+      .code = fmt::format("// {}\n{}{}", identity.id.text, poison(names), code),
+      .options = program.options + " -cl-kernel-arg-info"};
+  try {
+    return {.program = build(context, device, poisoned)};
+  } catch (const BuildError& error) {
+    return {Reason::not_shape_free, name_in_log(error.what())};
+  }
+}
+
+void check_arguments(cl_kernel kernel, const Launch& launch) {
+  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
+    const std::optional<Kind> declared = declared_kind(kernel, index);
+    if (!declared || fits(launch.arguments[index], launch, *declared)) continue;
+    if (launch.captured) throw Obstacle(Reason::unknown_pointer, fmt::format("argument {}", index));
+    throw Obstacle(Reason::bad_workload,
+                   fmt::format("args[{}]: the kernel takes {} here", index, name_of(*declared)));
+  }
+}
+
+}  // namespace lwstune

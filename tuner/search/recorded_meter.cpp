@@ -1,0 +1,42 @@
+#include "tuner/search/recorded_meter.hpp"
+
+#include <algorithm>
+
+namespace lwstune {
+
+RecordedMeter::RecordedMeter(const Landscape& landscape, uint64_t seed) : random_(seed) {
+  for (const Timing& timing : landscape.timings) timings_[timing.local] = &timing;
+}
+
+Sample RecordedMeter::run(const Size& local) {
+  const auto found = timings_.find(local);
+  if (found == timings_.end()) return {Status::refused};
+  const Timing& timing = *found->second;
+  // A wrong size runs like any other until it is verified.
+  if (timing.status != Status::ok && timing.status != Status::wrong) return {timing.status};
+  if (timing.samples.empty()) return {Status::refused};
+  return {Status::ok, timing.samples[random_.below(timing.samples.size())]};
+}
+
+Status RecordedMeter::verify(const Size& local) {
+  return timings_.at(local)->status;
+}
+
+Problem recorded_problem(const DeviceFacts& device, const Shape& shape,
+                         const Landscape& landscape) {
+  Problem problem{shape.global,
+                  shape.baseline,
+                  {device.limits.max_axes, landscape.max_group},
+                  landscape.preferred_multiple,
+                  device.type,
+                  device.compute_units};
+  for (const Timing& timing : landscape.timings) {
+    if (is_legal(timing.local, shape.global, problem.limits)) {
+      problem.candidates.push_back(timing.local);
+    }
+  }
+  std::ranges::sort(problem.candidates);
+  return problem;
+}
+
+}  // namespace lwstune

@@ -1,0 +1,133 @@
+// The process in which candidates run, so that one which crashes or hangs takes nothing else along.
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "core/internal_variables.hpp"
+#include "core/obstacle.hpp"
+#include "core/settings.hpp"
+#include "store/workload_file.hpp"
+#include "tuner/engine.hpp"
+#include "tuner/worker/protocol.hpp"
+
+namespace lwstune {
+namespace {
+
+class Worker {
+ public:
+  explicit Worker(Pulse& pulse) : pulse_(pulse) {}
+
+  Reply obey(const Order& order) {
+    pulse_.is_launching = false;
+    try {
+      subject_ = order.subject;
+      launches_.clear();
+      for (const WorkloadRef& workload : subject_.workloads) launches_.push_back(load(workload));
+      // Includes resolve from here. On another machine it may be missing, and may not be needed.
+      std::ignore = chdir(launches_.front().program->directory.c_str());
+      return std::visit([this](const auto& what) -> Reply { return this->perform(what); },
+                        order.what);
+    } catch (const DeviceLost&) {
+      throw;
+    } catch (const Obstacle& obstacle) {
+      return Failure{obstacle.reason, obstacle.what()};
+    } catch (const std::exception& error) {
+      return Failure{Reason::bad_workload, error.what()};
+    }
+  }
+
+ private:
+  Launch load(const WorkloadRef& workload) {
+    if (workload.file != file_) {
+      in_file_ = read_workload(workload.file);
+      file_ = workload.file;
+    }
+    return in_file_.at(workload.index);
+  }
+
+  Device pick_device() {
+    if (devices_.empty()) {
+      const std::string loader = variable(internal::loader);
+      open_loader(loader.empty() ? default_loader : loader);
+      devices_ = all_devices();
+    }
+    const std::optional<Provenance>& from = launches_.front().captured;
+    if (from && subject_.device.empty()) {
+      if (engine_ && engine_->device().id == from->device) return {nullptr, engine_->device()};
+      try {
+        return find_device(devices_, from->device, from->compute_units);
+      } catch (const Error&) {
+        if (subject_.is_strict) throw;
+      }
+    }
+    return choose_device(devices_, subject_.device);
+  }
+
+  Engine& engine() {
+    try {
+      Device device = pick_device();
+      if (engine_ && engine_->device().id == device.facts.id) return *engine_;
+      const auto herald = [this](const Size& local) {
+        pulse_.local = local;
+        pulse_.is_launching = true;
+        ++pulse_.beats;
+      };
+      return engine_.emplace(std::move(device), herald, [this] { pulse_.is_launching = false; });
+    } catch (const Error& error) {
+      throw Obstacle(Reason::no_device, error.what());
+    }
+  }
+
+  Resolved perform(Resolve /*order*/) {
+    const Launch& launch = launches_.front();
+    const ProgramId program = identify(*launch.program).id;
+    if (subject_.is_strict && launch.captured && launch.captured->program != program) {
+      fail("a header or compiler variable has changed since the program was built");
+    }
+    return {engine().device(), program};
+  }
+
+  Tuning perform(const Request& request) { return engine().tune(launches_, request); }
+
+  Binary perform(const TakeBinary& order) {
+    std::vector<std::pair<Launch, Size>> winners;
+    for (const Size& local : order.winners)
+      winners.emplace_back(launches_[winners.size() + 1], local);
+    return engine().take_binary(*launches_.front().program, winners);
+  }
+
+  Pulse& pulse_;
+  Subject subject_;
+  std::vector<Launch> launches_;
+  std::string file_;
+  std::vector<Launch> in_file_;
+  std::vector<Device> devices_;
+  std::optional<Engine> engine_;
+};
+
+[[noreturn]] void serve() {
+  void* shared =
+      mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, pulse_descriptor, 0);
+  if (shared == MAP_FAILED) fail("this program is started by lwstune, not by hand");
+  // Never destroyed: releasing a context whose device is lost may hang.
+  auto& worker = *new Worker(*static_cast<Pulse*>(shared));
+  for (std::string stream; receive_some(socket_descriptor, stream);) {
+    const std::optional<Order> order = take_order(stream);
+    if (order && !send_all(socket_descriptor, encode(worker.obey(*order)))) break;
+  }
+  _exit(0);
+}
+
+}  // namespace
+}  // namespace lwstune
+
+int main() {
+  try {
+    lwstune::serve();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    _exit(1);
+  }
+}
