@@ -1,0 +1,11 @@
+add_executable(lwstune_cli
+  bench.cpp check.cpp command.cpp devices.cpp door.cpp export.cpp import.cpp list.cpp main.cpp
+  progress.cpp prune.cpp replay.cpp run.cpp run_paths.cpp tune.cpp tuning.cpp)
+target_link_libraries(lwstune_cli PRIVATE lwstune_tuner lwstune_report CLI11::CLI11)
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS LWSTUNE_VERSION="${PROJECT_VERSION}")
+set_target_properties(lwstune_cli PROPERTIES
+  OUTPUT_NAME lwstune
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+add_dependencies(lwstune_cli lwstune_layer lwstune_shim lwstune_worker lwstune_corpus)
+install(TARGETS lwstune_cli)

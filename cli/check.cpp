@@ -1,0 +1,47 @@
+#include "cli/command.hpp"
+#include "core/text.hpp"
+#include "store/checkup.hpp"
+#include "store/json.hpp"
+
+namespace lwstune {
+namespace {
+
+int check(const Invocation& call) {
+  require_store(call.settings);
+  const Checkup checkup = check_store(call.settings.store, call.has("repair"));
+  const bool is_damaged = !checkup.problems.empty();
+  const bool is_repaired = is_damaged && call.has("repair");
+  const std::string whole =
+      counted(checkup.results, "result") + " and " + counted(checkup.binaries, "binary");
+  if (call.has("json")) {
+    print(dump({{"results", checkup.results},
+                {"binaries", checkup.binaries},
+                {"problems", checkup.problems},
+                {"repaired", is_repaired}}) +
+          '\n');
+  } else {
+    for (const std::string& problem : checkup.problems) print(printable(problem) + '\n');
+    if (is_repaired) {
+      print(fmt::format("Repaired, keeping {}. The file as it was is {}.\n", whole,
+                        printable(damaged_copy(call.settings.store).native())));
+    } else if (is_damaged) {
+      print(fmt::format("The store is damaged; lwstune check --repair would keep {}.\n", whole));
+    } else {
+      print(fmt::format("The store is whole: {}.\n", whole));
+    }
+  }
+  return is_damaged && !is_repaired ? 1 : 0;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check",
+          "Verify the store and every checksum in it",
+          Operands::none,
+          "store",
+          {{"repair", "", "Drop what is damaged and keep the rest"}, json_option},
+          check};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,128 @@
+#include "cli/door.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "cli/run_paths.hpp"
+#include "core/internal_variables.hpp"
+#include "core/text.hpp"
+#include "tuner/installation.hpp"
+
+namespace lwstune {
+
+const char* const saw_no_opencl =
+    "saw no OpenCL call. The program may not use OpenCL with these arguments, or may have found no "
+    "device (see lwstune devices). It cannot be reached if it is linked statically, is setuid, "
+    "runs "
+    "in a container, clears its environment or loads a driver without libOpenCL. If it brings a "
+    "loader of its own, try --door shim.";
+
+namespace {
+
+constexpr const char* linked_name = "libOpenCL.so.1";
+
+// The file that the dynamic linker gives for a name; empty if there is none.
+fs::path system_loader(const char* name) {
+  void* library = dlopen(name, RTLD_LAZY);
+  link_map* map = nullptr;
+  if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return {};
+  const std::string path = fs::absolute(map->l_name);
+  // Inside another lwstune, that file is our shim.
+  const bool is_shim = Installation::own().without_interceptor(path).empty();
+  return is_shim ? variable(internal::loader) : path;
+}
+
+// The loader that a program's own run path selects; empty if it leaves that to the system.
+fs::path own_loader(const std::string& program) {
+  const RunPaths paths = run_paths_of(program);
+  std::error_code unreadable;
+  const std::string library_path =
+      Installation::own().without_interceptor(variable("LD_LIBRARY_PATH"));
+  for (const std::string_view folder : split(library_path, ':')) {
+    if (!paths.beat_library_path && fs::exists(fs::path(folder) / linked_name, unreadable))
+      return {};
+  }
+  for (const fs::path& folder : paths.folders) {
+    if (fs::exists(folder / linked_name, unreadable)) return fs::absolute(folder / linked_name);
+  }
+  return {};
+}
+
+// No call tells whether a loader takes layers, but one that does must name their entry point.
+bool needs_shim(const fs::path& loader, Door door) {
+  if (loader.empty() || door != Door::automatic) return !loader.empty() && door == Door::shim;
+  return !contains(read_file(loader), "clInitLayer");
+}
+
+void put_first(Variables& variables, const char* name, const fs::path& entry) {
+  std::string& list = variables[name];
+  list = list.empty() ? entry.native() : entry.native() + ':' + list;
+}
+
+void open_doors(Variables& variables, const std::string& program, Door door) {
+  const Installation& own = Installation::own();
+  if (!fs::exists(own.layer)) fail("{} is missing; install lwstune again", own.layer.string());
+  const fs::path private_loader = own_loader(program);
+  const fs::path linked = private_loader.empty() ? system_loader(linked_name) : private_loader;
+  const fs::path opened = system_loader("libOpenCL.so");
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
+    if (!variables.contains(name)) continue;
+    variables[name] = own.without_interceptor(variables[name]);
+    if (variables[name].empty()) variables.erase(name);
+  }
+  // First, because ocl-icd hands only the first layer on to children. Beside the shim too, because
+  // a child or a plug-in may bring another loader.
+  if (door != Door::shim) put_first(variables, "OPENCL_LAYERS", own.layer);
+  if (needs_shim(opened, door)) {
+    put_first(variables, "LD_LIBRARY_PATH", own.shim_dev_folder);
+    variables[internal::loader] = opened;
+  }
+  if (needs_shim(linked, door)) {
+    put_first(variables, "LD_LIBRARY_PATH", own.shim_folder);
+    variables[internal::loader] = linked;
+    // Only a preloaded library comes before a run path.
+    if (door == Door::shim || !private_loader.empty()) {
+      put_first(variables, "LD_PRELOAD", own.shim_folder / linked_name);
+    }
+  }
+}
+
+}  // namespace
+
+Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass) {
+  Variables variables = environment();
+  for (const auto& [name, value] : call.flags) variables[name] = value;
+  // A child may start in another folder.
+  variables["LWSTUNE_STORE"] = fs::absolute(call.settings.store);
+  if (!call.settings.shipped_store.empty()) {
+    variables["LWSTUNE_SHIPPED_STORE"] = fs::absolute(call.settings.shipped_store);
+  }
+  variables[internal::mode] = name_of(mode);
+  variables[internal::pass] = pass;
+  open_doors(variables, call.program.front(), call.settings.door);
+  return variables;
+}
+
+int run_host(const CommandLine& program, const Variables& variables) {
+  const pid_t child = spawn(program, variables);
+  forward_signals_to(child);
+  const int status = wait_for(child);
+  forward_signals_to(0);
+  return status;
+}
+
+int end_like(int status) {
+  if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
+  // The program's core is the one worth having.
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(WTERMSIG(status), SIG_DFL);
+  std::raise(WTERMSIG(status));
+  return 128 + WTERMSIG(status);
+}
+
+}  // namespace lwstune

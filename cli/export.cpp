@@ -1,0 +1,111 @@
+#include "cli/command.hpp"
+#include "store/acl_table.hpp"
+#include "store/json.hpp"
+#include "store/merge.hpp"
+#include "store/recording.hpp"
+
+namespace lwstune {
+namespace {
+
+enum class Format : uint8_t { store, recording, acl, acl_2018 };
+constexpr std::array<std::string_view, 4> names(Format /*tag*/) {
+  return {"store", "recording", "acl", "acl-2018"};
+}
+
+Format format_of(const Invocation& call, const fs::path& file) {
+  if (call.has("format")) return call.parsed("format", parse_name<Format>);
+  const std::string extension = lowercase(file.extension().native());
+  if (extension == ".json") return Format::recording;
+  return extension == ".csv" ? Format::acl : Format::store;
+}
+
+// Recordings and ACL's files have no column for the device.
+template <class Has>
+DeviceFacts only_device(const Store& store, const Filter& filter, std::string_view what,
+                        const Has& has) {
+  std::vector<DeviceFacts> devices = store.devices();
+  std::erase_if(
+      devices, [&](const DeviceFacts& facts) { return !filter.picks(facts.id) || !has(facts.id); });
+  if (devices.empty()) fail("the store has no {} to export", what);
+  if (devices.size() == 1) return devices.front();
+  std::string choices;
+  for (const DeviceFacts& facts : devices)
+    choices += fmt::format("\n  {}  {}", facts.id.text, facts.name);
+  fail("the store has {} of several devices; choose one with --device:{}", what, choices);
+}
+
+size_t write_recording(const Store& store, const Filter& filter, const fs::path& file) {
+  std::map<DeviceId, std::vector<RecordedLaunch>> launches;
+  for (const Result& result : store.results()) {
+    auto landscape =
+        filter.picks(result) ? store.landscape(result.device, result.config_id) : std::nullopt;
+    if (!landscape || landscape->find(result.config.shape.baseline) == nullptr) continue;
+    launches[result.device].push_back(
+        {result.config.kernel, result.config.shape, std::move(*landscape)});
+  }
+  const DeviceFacts device = only_device(store, filter, "landscapes",
+                                         [&](const DeviceId& id) { return launches.contains(id); });
+  std::vector<RecordedLaunch>& own = launches[device.id];
+  std::ranges::sort(own, {},
+                    [](const RecordedLaunch& one) { return std::tie(one.kernel, one.shape); });
+  write_file(file, format_recording({device, own}));
+  return own.size();
+}
+
+size_t write_acl(const Store& store, const Filter& filter, const Invocation& call, bool header) {
+  const DeviceFacts device =
+      only_device(store, filter, "imported ACL rows",
+                  [&](const DeviceId& id) { return !acl_rows(store, id).empty(); });
+  std::vector<AclRow> rows = acl_rows(store, device.id);
+  std::erase_if(rows, [&](const AclRow& row) { return !contains(row.id, call.text("kernel")); });
+  write_file(call.operands.front(), format_acl(rows, header));
+  return rows.size();
+}
+
+int export_file(const Invocation& call) {
+  const fs::path file = call.operands.front();
+  const Format format = format_of(call, file);
+  require_store(call.settings);
+  if (fs::exists(file) && fs::equivalent(file, call.settings.store)) {
+    fail("{} is the store itself; export to another file", file.string());
+  }
+  const Store store = Store::read(call.settings.store);
+  const Filter filter(store.devices(), stored_device_choice(call.settings), call.text("kernel"));
+  Json counts;
+  std::string what;
+  if (format == Format::store) {
+    const MergeReport report = export_store(
+        store, file, filter, {!call.settings.no_binaries, !call.has("no-landscapes"), true});
+    counts = {{"results", report.added}, {"binaries", report.binaries}};
+    what = counted(report.added, "result") + " and " + counted(report.binaries, "binary");
+  } else if (format == Format::recording) {
+    const size_t count = write_recording(store, filter, file);
+    counts = {{"landscapes", count}};
+    what = counted(count, "landscape");
+  } else {
+    const size_t count = write_acl(store, filter, call, format == Format::acl);
+    counts = {{"rows", count}};
+    what = counted(count, "row");
+  }
+  print(call.has("json") ? dump(counts) + '\n'
+                         : fmt::format("Wrote {} to {} ({}).\n", what, printable(file.native()),
+                                       format_bytes({fs::file_size(file)})));
+  return 0;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {
+      "export",
+      "Write a store to ship, a recording for replay, or an ACL tuner file",
+      Operands::one_file,
+      "store device no-binaries",
+      {kernel_option,
+       {"no-landscapes", "", "Leave the samples out"},
+       {"format", "FORMAT", "store, recording (the default for .json), acl (for .csv) or acl-2018"},
+       json_option},
+      export_file};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,68 @@
+#include "cli/command.hpp"
+#include "report/listing.hpp"
+#include "report/table.hpp"
+#include "store/filter.hpp"
+#include "store/json.hpp"
+#include "store/store_stack.hpp"
+
+namespace lwstune {
+namespace {
+
+int list_binaries(const Invocation& call, const StoreStack& stores, const Filter& filter) {
+  Json list = Json::array();
+  Table table({"device", "program", ">size", ">build time"});
+  for (const BinaryEntry& entry : stores.binaries()) {
+    if (!filter.picks(entry.device)) continue;
+    list.push_back({{"device", entry.device},
+                    {"program_id", entry.program},
+                    {"bytes", entry.size.count},
+                    {"build_ns", entry.build_time.count()}});
+    table.add({entry.device.text, entry.program.text, format_bytes(entry.size),
+               format_duration(entry.build_time)});
+  }
+  print(call.has("json") ? dump(list, 2) + '\n' : table.text());
+  return 0;
+}
+
+int list(const Invocation& call) {
+  const StoreStack stores = StoreStack::read(call.settings);
+  const std::vector<DeviceFacts> devices = stores.devices();
+  const Filter filter(devices, stored_device_choice(call.settings), call.text("kernel"));
+  if (call.has("binaries")) return list_binaries(call, stores, filter);
+  std::vector<Result> results = stores.results();
+  const bool is_empty = results.empty();
+  std::erase_if(results, [&](const Result& result) { return !filter.picks(result); });
+  sort_heaviest_first(results);
+  if (call.has("json")) {
+    print(dump(results_json(results, devices), 2) + '\n');
+    return 0;
+  }
+  if (is_empty) {
+    say(fmt::format("{} has no results; make some with lwstune tune -- PROGRAM, or lwstune bench",
+                    call.settings.store));
+  } else if (results.empty()) {
+    say("no result matches");
+  }
+  for (const DeviceFacts& device : devices) {
+    std::vector<Result> own = results;
+    std::erase_if(own, [&](const Result& result) { return result.device != device.id; });
+    if (own.empty()) continue;
+    print(fmt::format("{}, driver {} ({})\n{}\n", printable(device.name), printable(device.driver),
+                      printable(device.id.text), results_table(own)));
+  }
+  print(reasons_text(results));
+  return 0;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {"list",
+          "Show the stored results",
+          Operands::none,
+          "store shipped-store device",
+          {kernel_option, {"binaries", "", "Show the stored binaries instead"}, json_option},
+          list};
+}
+
+}  // namespace lwstune

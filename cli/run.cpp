@@ -1,0 +1,51 @@
+#include <cstdio>
+
+#include "cli/door.hpp"
+#include "report/stats.hpp"
+#include "store/journal.hpp"
+#include "store/spool.hpp"
+
+namespace lwstune {
+namespace {
+
+int run_with_stats(const Invocation& call) {
+  catch_stop_signals();
+  const ScratchFolder scratch;
+  const PassFolder pass{scratch.path()};
+  make_private_folders(pass.journal());
+  const int status = run_host(call.program, host_variables(call, Mode::run, pass.path));
+  const Journal journal = Journal::read(pass.journal());
+  if (call.has("json")) {
+    std::fputs(stats_json(journal.counts).c_str(), stderr);
+  } else if (journal.saw_opencl) {
+    std::fputs(stats_text(journal.counts).c_str(), stderr);
+  } else {
+    say(saw_no_opencl);
+  }
+  return status;
+}
+
+int run(const Invocation& call) {
+  std::error_code unreadable;
+  // A default store that is not there yet is no news, but a typing mistake is.
+  if (call.flags.contains("LWSTUNE_STORE") && !fs::exists(call.settings.store, unreadable) &&
+      !fs::exists(call.settings.shipped_store, unreadable)) {
+    say(fmt::format("there is no store at {}; the program runs as it is", call.settings.store));
+  }
+  if (call.has("stats") || call.has("json")) return end_like(run_with_stats(call));
+  execute(call.program, host_variables(call, Mode::run));
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "Run a program with the stored sizes and binaries",
+          Operands::program,
+          "store shipped-store no-binaries door",
+          {{"stats", "", "Afterwards, count the hits and misses"},
+           {"json", "", "The same counts as JSON"}},
+          run};
+}
+
+}  // namespace lwstune

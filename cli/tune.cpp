@@ -1,0 +1,112 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/door.hpp"
+#include "cli/tuning.hpp"
+#include "tuner/intake.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr size_t most_rows = 15;
+
+std::string command_digest(const CommandLine& program) {
+  Hasher hasher;
+  for (const std::string& word : program) hasher.add(word);
+  return hasher.finish();
+}
+
+// What the program launched, with whatever the pass has since found out.
+std::vector<Result> updated(std::vector<Result> launches, const std::vector<Task>& tasks) {
+  std::map<std::string, const Result*> found;
+  for (const Task& task : tasks) found[task.capture.filename()] = &task.result;
+  for (Result& launch : launches) {
+    const auto newer = found.find(PassFolder::key(launch.device, launch.config_id.text));
+    if (newer != found.end()) launch = *newer->second;
+  }
+  return launches;
+}
+
+PassTotals tune_captures(std::vector<Task>& tasks, const Intake& intake, const Store& store,
+                         const Settings& settings) {
+  const PassTotals totals = tune_with_progress(tasks, store, settings);
+  for (const Task& task : tasks) intake.retire(task);
+  return totals;
+}
+
+int tune_program(const Invocation& call) {
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+  int status = 0;
+  {
+    Intake intake(store, call.settings);
+    const std::string command = command_digest(call.program);
+    intake.make_room_for(command);
+    status = run_host(call.program, host_variables(call, Mode::tune, intake.folder().path));
+    const Journal journal = intake.take_in(command);
+    if (!journal.saw_opencl) {
+      say(saw_no_opencl);
+    } else if (stop_signal() != 0) {
+      say("stopped; lwstune tune --pending tunes what was captured");
+    } else {
+      if (status != 0) say("the program ended with: " + describe_ending(status));
+      if (journal.launches.empty()) say("the program used OpenCL but launched no kernel");
+      if (const uint64_t unlisted = journal.counts[Counter::unlisted]; unlisted > 0) {
+        say(fmt::format("{} had shapes past what one pass lists; see --shape-limit",
+                        counted(unlisted, "launch")));
+      }
+      std::vector<Task> tasks = intake.tasks(&journal.launches);
+      const PassTotals totals = tune_captures(tasks, intake, store, call.settings);
+      std::fputs(
+          closing_words(call, store, updated(journal.launches, tasks), totals, most_rows).c_str(),
+          stderr);
+      if (stop_signal() != 0) return status_after_stop();
+    }
+  }
+  return end_like(status);
+}
+
+int tune_pending(const Invocation& call) {
+  require_store(call.settings);
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+  Intake intake(store, call.settings);
+  std::vector<Task> tasks = intake.tasks(nullptr);
+  if (tasks.empty()) say("no captures are waiting");
+  const PassTotals totals = tune_captures(tasks, intake, store, call.settings);
+  print(closing_words(call, store, results_of(tasks), totals, most_rows));
+  return status_after_stop();
+}
+
+int tune(const Invocation& call) {
+  const std::array kinds{!call.program.empty(), !call.operands.empty(), call.has("pending")};
+  if (std::ranges::count(kinds, true) != 1) {
+    fail<UsageError>("tune takes one of: -- PROGRAM ARGS..., workload files, or --pending");
+  }
+  if (call.has("pending")) return tune_pending(call);
+  if (!call.program.empty()) return tune_program(call);
+  const fs::path first = call.operands.front();
+  if (fs::is_regular_file(first) && lowercase(first.extension().native()) != ".json" &&
+      access(first.c_str(), X_OK) == 0) {
+    fail<UsageError>("{0} is a program, which goes after --: lwstune tune -- {0}", first.string());
+  }
+  return tune_files(call, tasks_of_files({call.operands.begin(), call.operands.end()}), most_rows);
+}
+
+}  // namespace
+
+Command tune_command() {
+  return {
+      "tune",
+      "Run a program once and tune what it launches; or tune workload files",
+      Operands::files_or_program,
+      "store shipped-store device level budget seed trust retune no-binaries keep capture-limit "
+      "shape-limit scalar-sets candidate-timeout store-limit door",
+      {{"pending", "", "Tune the captures that earlier passes left"}, json_option},
+      tune};
+}
+
+}  // namespace lwstune

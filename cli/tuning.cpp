@@ -1,0 +1,97 @@
+#include "cli/tuning.hpp"
+
+#include <set>
+
+#include "cli/progress.hpp"
+#include "report/listing.hpp"
+#include "report/summary.hpp"
+#include "store/json.hpp"
+#include "store/store_stack.hpp"
+
+namespace lwstune {
+namespace {
+
+std::string totals_text(const PassTotals& totals) {
+  const Phases& phases = totals.phases;
+  std::string text = fmt::format("Swept {} and stored {} {}", counted(totals.swept, "launch"),
+                                 totals.binaries, totals.binaries == 1 ? "binary" : "binaries");
+  if (phases.total() + totals.binary_time > std::chrono::milliseconds(1)) {
+    text += fmt::format(" in {}: builds {}, proofs {}, loading {}, search {}, binaries {}",
+                        format_duration(totals.elapsed), format_duration(phases.build),
+                        format_duration(phases.proof), format_duration(phases.load),
+                        format_duration(phases.search), format_duration(totals.binary_time));
+  }
+  if (totals.binaries_left > 0) {
+    text += fmt::format(".\nThere was no time to compile {}; tune again, or raise --budget",
+                        counted(totals.binaries_left, "program"));
+  }
+  return text + ".\n";
+}
+
+// A fault that many launches share, such as a build log, is told once.
+bool tell_faults(const std::vector<Task>& tasks) {
+  std::set<std::string> told;
+  for (const Task& task : tasks) {
+    if (!is_fault(task.result.reason) || !told.insert(task.result.detail).second) continue;
+    say(fmt::format("{}: {}: {}", task.workloads.front().file, task.launch.kernel,
+                    task.result.detail));
+  }
+  return !told.empty();
+}
+
+}  // namespace
+
+PassTotals tune_with_progress(std::vector<Task>& tasks, const Store& store,
+                              const Settings& settings) {
+  Progress progress(settings.budget);
+  return run_pass(tasks, store, settings, [&](const PassProgress& now) { progress.show(now); });
+}
+
+std::vector<Result> results_of(const std::vector<Task>& tasks) {
+  std::vector<Result> results;
+  for (const Task& task : tasks) {
+    if (!task.is_build()) results.push_back(task.result);
+  }
+  return results;
+}
+
+std::string closing_words(const Invocation& call, const Store& store, std::vector<Result> results,
+                          const PassTotals& totals, size_t most_rows) {
+  const std::vector<DeviceFacts> devices = store.devices();
+  if (!call.has("json")) {
+    return (results.empty() ? "" : closing_table(std::move(results), devices, most_rows)) +
+           totals_text(totals);
+  }
+  sort_heaviest_first(results);
+  const Payoff payoff = Payoff::of(results);
+  const std::optional<uint64_t> runs = payoff.runs_to_repay();
+  return dump({{"results", results_json(results, devices)},
+               {"gain", payoff.gain()},
+               {"runs_to_repay", runs ? Json(*runs) : Json()},
+               {"swept", totals.swept},
+               {"binaries", totals.binaries},
+               {"elapsed_ns", totals.elapsed.count()},
+               {"build_ns", totals.phases.build.count()},
+               {"proof_ns", totals.phases.proof.count()},
+               {"load_ns", totals.phases.load.count()},
+               {"search_ns", totals.phases.search.count()},
+               {"binaries_ns", totals.binary_time.count()}}) +
+         '\n';
+}
+
+int tune_files(const Invocation& call, std::vector<Task> tasks, size_t most_rows) {
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+  const PassTotals totals = tune_with_progress(tasks, store, call.settings);
+  if (tasks.empty() && stop_signal() == 0) fail("every launch is only_for another kind of device");
+  print(closing_words(call, store, results_of(tasks), totals, most_rows));
+  return tell_faults(tasks) ? 1 : status_after_stop();
+}
+
+int status_after_stop() {
+  if (stop_signal() == 0) return 0;
+  say("stopped; what was finished is stored, and the same command goes on from there");
+  return 128 + stop_signal();
+}
+
+}  // namespace lwstune

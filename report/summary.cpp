@@ -1,0 +1,68 @@
+#include "report/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/listing.hpp"
+
+namespace lwstune {
+namespace {
+
+std::string device_section(const std::vector<Result>& results, Duration total, size_t most_rows) {
+  // A fold that hides one row saves nothing.
+  if (results.size() - 1 <= most_rows) return results_table(results, total);
+  const auto fold = results.begin() + static_cast<ptrdiff_t>(most_rows);
+  const std::vector<Result> rest(fold, results.end());
+  const double share = total > Duration{} ? ratio(Payoff::of(rest).before, total) : 0;
+  return results_table({results.begin(), fold}, total) +
+         fmt::format(
+             "and {} more with {:.1f}% of the time, {} of them tuned; lwstune list shows all\n",
+             rest.size(), 100 * share, std::ranges::count(rest, Outcome::tuned, &Result::outcome));
+}
+
+std::string payoff_text(const Payoff& payoff, bool is_unfinished) {
+  const std::optional<uint64_t> runs = payoff.runs_to_repay();
+  if (!runs) {
+    return is_unfinished ? "No gain so far: every launch keeps its own size.\n"
+                         : "Nothing to gain: every launch keeps its own size.\n";
+  }
+  return fmt::format(
+      "Device time of one run: {} -> {}, {:.2f}x. The {} of tuning is repaid after {}.\n",
+      format_duration(payoff.before), format_duration(payoff.after), payoff.gain(),
+      format_duration(payoff.cost), counted(*runs, "run"));
+}
+
+}  // namespace
+
+Payoff Payoff::of(const std::vector<Result>& results) {
+  Payoff payoff;
+  for (const Result& result : results) {
+    payoff.before += result.usage.time;
+    payoff.after += scaled(result.usage.time, 1 / result.comparison.gain());
+    payoff.cost += result.cost;
+  }
+  return payoff;
+}
+
+std::optional<uint64_t> Payoff::runs_to_repay() const {
+  if (after >= before) return std::nullopt;
+  return static_cast<uint64_t>(std::max(1.0, std::ceil(ratio(cost, before - after))));
+}
+
+std::string closing_table(std::vector<Result> results, const std::vector<DeviceFacts>& devices,
+                          size_t most_rows) {
+  sort_heaviest_first(results);
+  const Payoff payoff = Payoff::of(results);
+  std::string text;
+  for (const DeviceFacts& device : devices) {
+    std::vector<Result> own = results;
+    std::erase_if(own, [&](const Result& result) { return result.device != device.id; });
+    if (own.empty()) continue;
+    text += fmt::format("\n{}, driver {}\n", printable(device.name), printable(device.driver));
+    text += device_section(own, payoff.before, most_rows);
+  }
+  const bool is_unfinished = std::ranges::count(results, Outcome::pending, &Result::outcome) > 0;
+  return text + '\n' + reasons_text(results) + payoff_text(payoff, is_unfinished);
+}
+
+}  // namespace lwstune

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lwstune {
+
+// Columns of text for a terminal. No cell can steer it.
+class Table {
+ public:
+  // A heading that starts with '>' aligns its column to the right.
+  explicit Table(std::vector<std::string> headings);
+  void add(std::vector<std::string> row);
+  std::string text() const;
+
+ private:
+  std::vector<bool> to_right_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace lwstune
