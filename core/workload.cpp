@@ -10,30 +10,33 @@
 namespace lwstune {
 namespace {
 
-std::string generate(const Memory& memory, const ConstantFill& fill) {
-  std::string bytes(memory.size.count, '\0');
-  encode(memory.element, fill.value, bytes.data());
-  for (size_t done = size_of(memory.element); done < bytes.size(); done *= 2) {
-    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
+// A prime, so that no row or plane of a regular shape repeats another.
+constexpr size_t period = 65521;
+
+std::string room_for_period(const Memory& memory) {
+  return std::string(std::min<uint64_t>(memory.size.count, period * size_of(memory.element)), '\0');
+}
+
+void repeat(std::string& bytes, size_t length) {
+  for (; length < bytes.size(); length *= 2) {
+    std::memcpy(&bytes[length], bytes.data(), std::min(length, bytes.size() - length));
   }
+}
+
+std::string generate(const Memory& memory, const ConstantFill& fill) {
+  std::string bytes = room_for_period(memory);
+  encode(memory.element, fill.value, bytes.data());
+  repeat(bytes, size_of(memory.element));
   return bytes;
 }
 
 std::string generate(const Memory& memory, const RandomFill& fill) {
-  std::string bytes(memory.size.count, '\0');
-  Random random(fill.seed);
-  if (memory.element == Element::f32) {
-    // Nearly all test data is float, and extended precision is several times slower.
-    const auto min = static_cast<double>(fill.min);
-    const auto span = static_cast<double>(fill.max - fill.min);
-    for (size_t at = 0; at < bytes.size(); at += sizeof(float)) {
-      const auto number = static_cast<float>(min + random.unit() * span);
-      std::memcpy(&bytes[at], &number, sizeof number);
-    }
-    return bytes;
-  }
   const bool whole = is_integer(memory.element);
   const long double span = fill.max - fill.min + (whole ? 1 : 0);
+  // Such numbers may be indices, and repeated ones would reach only part of their table.
+  std::string bytes =
+      whole && span > period ? std::string(memory.size.count, '\0') : room_for_period(memory);
+  Random random(fill.seed);
   const size_t step = size_of(memory.element);
   for (size_t at = 0; at < bytes.size(); at += step) {
     const long double rise = random.unit() * span;
@@ -57,8 +60,16 @@ Shape Launch::shape() const {
   return {global, baseline, is_offset(offset)};
 }
 
-std::string contents(const Memory& memory) {
+std::string pattern(const Memory& memory) {
   return std::visit([&](const auto& fill) { return generate(memory, fill); }, memory.fill);
+}
+
+std::string contents(const Memory& memory) {
+  std::string bytes = pattern(memory);
+  const size_t length = bytes.size();
+  bytes.resize(memory.size.count);
+  repeat(bytes, length);
+  return bytes;
 }
 
 }  // namespace lwstune

@@ -91,6 +91,8 @@ struct Launch {
 
 // The bytes that `memory` starts with.
 std::string contents(const Memory& memory);
+// As many of them as it takes to know the rest, which repeat these. A device can do the repeating.
+std::string pattern(const Memory& memory);
 
 // An offset of all zeros is no offset.
 inline bool is_offset(const Size& offset) {

@@ -16,22 +16,6 @@ namespace {
 constexpr Bytes largest_header{64 << 20};
 constexpr size_t most_headers = 2000;
 
-// Splits at blanks outside double quotes, as drivers do.
-std::vector<std::string> option_words(std::string_view options) {
-  std::vector<std::string> found(1);
-  bool quoted = false;
-  for (const char c : options) {
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (quoted || static_cast<unsigned char>(c) > ' ') {
-      found.back() += c;
-    } else if (!found.back().empty()) {
-      found.emplace_back();
-    }
-  }
-  return found;
-}
-
 bool mentions_time(std::string_view text) {
   return contains(text, "__DATE__") || contains(text, "__TIME__") ||
          contains(text, "__TIMESTAMP__");
@@ -77,21 +61,25 @@ class Walk {
     if (!includes.unpinned.empty()) identity_.unpinned = includes.unpinned;
     for (const std::string& name : includes.names) {
       hasher_.add(name);
-      follow(own_folder / name);
-      for (const fs::path& folder : folders_) follow(folder / name);
+      follow(own_folder, name);
+      for (const fs::path& folder : folders_) follow(folder, name);
     }
   }
 
-  void follow(const fs::path& path) {
+  void follow(const fs::path& folder, const std::string& name) {
+    const fs::path path = folder / name;
     std::error_code absent;
     if (!fs::is_regular_file(path, absent)) return;
     // A link's own folder decides where its includes are looked for, so only folders are resolved.
-    if (!seen_.insert(fs::canonical(path.parent_path()) / path.filename()).second) return;
+    const auto [place, is_new] =
+        seen_.try_emplace(fs::canonical(path.parent_path()) / path.filename());
+    std::string& text = place->second;
     try {
       if (seen_.size() > most_headers) fail("over {} headers", most_headers);
-      const std::string text = read_file(path, largest_header);
+      if (is_new) text = read_file(path, largest_header);
+      identity_.headers[name].insert(text);
+      if (!is_new) return;
       hasher_.add(text);
-      identity_.headers.push_back(text);
       visit(text, path.parent_path());
     } catch (const Error& error) {
       identity_.unpinned = error.what();
@@ -100,7 +88,7 @@ class Walk {
 
   fs::path directory_;
   std::vector<fs::path> folders_;
-  std::set<fs::path> seen_;
+  std::map<fs::path, std::string> seen_;
   Hasher hasher_;
   Identity identity_;
 };

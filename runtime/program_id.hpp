@@ -1,16 +1,20 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "core/program.hpp"
 
 namespace lwstune {
 
+// The text of every file that an #include could reach, by the name in the directive.
+using Headers = std::map<std::string, std::set<std::string>>;
+
 struct Identity {
   ProgramId id;
-  std::vector<std::string> headers;  // The text of every file that an #include could reach.
-  std::string unpinned;              // Why there may be more of them; empty if there cannot be.
+  Headers headers;
+  std::string unpinned;  // Why there may be more of them; empty if there cannot be.
   bool uses_time = false;
 };
 

@@ -96,6 +96,21 @@ std::vector<Token> tokenize(std::string_view text) {
   return tokens;
 }
 
+std::vector<std::string> option_words(std::string_view options) {
+  std::vector<std::string> found(1);
+  bool quoted = false;
+  for (const char c : options) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted || static_cast<unsigned char>(c) > ' ') {
+      found.back() += c;
+    } else if (!found.back().empty()) {
+      found.emplace_back();
+    }
+  }
+  return found;
+}
+
 bool has_trigraph(std::string_view source) {
   return contains(source, "?\?=") || contains(source, "?\?/") || contains(source, "?\?'");
 }

@@ -27,6 +27,9 @@ std::string splice_lines(std::string_view source);
 // The tokens of spliced text, without its comments. They point into `text`.
 std::vector<Token> tokenize(std::string_view text);
 
+// Splits build options at blanks outside double quotes, as drivers do.
+std::vector<std::string> option_words(std::string_view options);
+
 // Compilers disagree about trigraphs, so text with one that matters cannot be read for certain.
 bool has_trigraph(std::string_view source);
 

@@ -4,7 +4,8 @@ target_link_libraries(lwstune_search PUBLIC lwstune_core)
 
 add_library(lwstune_tuner STATIC
   engine.cpp installation.cpp intake.cpp measure/replay.cpp measure/stage.cpp measure/workbench.cpp
-  pass.cpp process.cpp proof/poison.cpp proof/proof.cpp worker/protocol.cpp worker/supervisor.cpp)
+  pass.cpp process.cpp proof/brackets.cpp proof/flatten.cpp proof/outline.cpp proof/poison.cpp
+  proof/proof.cpp proof/signature.cpp worker/protocol.cpp worker/supervisor.cpp)
 target_link_libraries(lwstune_tuner PUBLIC lwstune_search lwstune_runtime lwstune_store)
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "LWSTUNE_BIN_DIR=\"${CMAKE_INSTALL_BINDIR}\";LWSTUNE_PRIVATE_DIR=\"${LWSTUNE_PRIVATE_DIR}\";LWSTUNE_CORPUS_DIR=\"${LWSTUNE_CORPUS_DIR}\"")

@@ -4,6 +4,7 @@
 #include "runtime/answers.hpp"
 #include "runtime/build.hpp"
 #include "runtime/origin.hpp"
+#include "tuner/proof/signature.hpp"
 #include "tuner/search/confirm.hpp"
 #include "tuner/search/search.hpp"
 
@@ -74,11 +75,12 @@ void Engine::admit(Program& program, const Launch& launch, bool trust, Tuning& t
       info<std::array<size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(),
                                   bench_.device().handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   if (required[0] != 0) throw Obstacle(Reason::required_size, Size(3, required.data()).text());
-  if (!program.proof) {
-    program.proof = prove_shape_free(bench_.context(), bench_.device().handle, *launch.program,
-                                     program.identity);
+  if (!program.prover) {
+    program.prover.emplace(bench_.context(), bench_.device().handle, *launch.program,
+                           program.identity);
   }
-  const Proof& proof = *program.proof;
+  if (on_build_) on_build_();
+  const Proof& proof = program.prover->prove(launch.kernel);
   if (proof.reason != Reason::none && !trust) throw Obstacle(proof.reason, proof.construct);
   tuning.result.trusted = proof.reason != Reason::none;
   if (proof.program) check_arguments(make_kernel(proof.program.get(), launch.kernel).get(), launch);

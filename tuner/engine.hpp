@@ -30,7 +30,7 @@ class Engine {
     Handle<cl_program> built;
     std::string failure;
     Duration build_time{};
-    std::optional<Proof> proof;
+    std::optional<Prover> prover;
     std::set<std::pair<std::string, Size>> launched;
   };
 

@@ -24,8 +24,8 @@ class StageHand {
       fail("{} is more than the device's largest allocation, {}", format_bytes(memory.size),
            format_bytes(limit));
     }
-    std::string bytes = contents(memory);
-    cl_mem made = memory.image ? make_image(memory, bytes) : make_buffer(memory, bytes);
+    cl_mem made =
+        memory.image ? make_image(memory, contents(memory)) : make_buffer(memory, pattern(memory));
     stage_.regions.push_back({made, memory.size, memory.image});
   }
 
@@ -38,11 +38,17 @@ class StageHand {
   cl_mem keep(Handle<cl_mem> memory) { return stage_.memory.emplace_back(std::move(memory)).get(); }
 
   cl_mem make_buffer(const Memory& memory, const std::string& bytes) {
+    const size_t size = memory.size.count;
     cl_mem buffer = keep(create("allocate a buffer", api.clCreateBuffer, bench_.context(),
-                                replay_flags(memory), bytes.size(), nullptr));
+                                replay_flags(memory), size, nullptr));
     check(api.clEnqueueWriteBuffer(bench_.queue(), buffer, CL_TRUE, 0, bytes.size(), bytes.data(),
                                    0, nullptr, nullptr),
           "fill a buffer");
+    for (size_t done = bytes.size(); done < size; done *= 2) {
+      check(api.clEnqueueCopyBuffer(bench_.queue(), buffer, buffer, 0, done,
+                                    std::min(done, size - done), 0, nullptr, nullptr),
+            "fill a buffer");
+    }
     return buffer;
   }
 
@@ -59,7 +65,8 @@ class StageHand {
       (layout.type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? shape.image_array_size : shape.image_depth) =
           layout.region[2];
     }
-    if (layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER) shape.buffer = make_buffer({}, bytes);
+    if (layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+      shape.buffer = make_buffer({.size = memory.size}, bytes);
     const cl_mem_flags flags = replay_flags(memory) & ~cl_mem_flags{CL_MEM_ALLOC_HOST_PTR};
     cl_mem image = keep(create("allocate an image", api.clCreateImage, bench_.context(), flags,
                                &format, &shape, nullptr));

@@ -118,14 +118,14 @@ std::string tampered_name(const std::vector<std::string_view>& texts, const Name
   return {};
 }
 
-std::string poison(const Names& names) {
+std::string poison(const Names& names, std::string_view parameters) {
   // The pragma names the culprit in the log; the @ is an error even where pragmas are ignored.
   std::string lines;
   for (const std::string& name : names) {
-    lines += fmt::format("#undef {0}\n#define {0} _Pragma(\"GCC error \\\"{1}{0}\\\"\") @\n", name,
-                         marker);
+    lines += fmt::format("#undef {0}\n#define {0}{2} _Pragma(\"GCC error \\\"{1}{0}\\\"\") @\n",
+                         name, marker, parameters);
   }
-  return lines + "#line 1\n";
+  return lines;
 }
 
 std::string name_in_log(std::string_view log) {

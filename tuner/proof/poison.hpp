@@ -17,8 +17,8 @@ Names group_names(const std::vector<std::string_view>& texts);
 // poison or notice being poisoned; empty if there is none.
 std::string tampered_name(const std::vector<std::string_view>& texts, const Names& names);
 
-// Lines that make any use of the names a compile error, for the front of a source.
-std::string poison(const Names& names);
+// Lines that make any use of the names a compile error, or with `parameters` any call of them.
+std::string poison(const Names& names, std::string_view parameters = "");
 
 // The poisoned name that a build log complains of first; empty if it has none.
 std::string name_in_log(std::string_view log);

@@ -1,89 +1,109 @@
 #include "tuner/proof/proof.hpp"
 
-#include "core/obstacle.hpp"
+#include <algorithm>
+
+#include "core/text.hpp"
 #include "runtime/build.hpp"
 #include "runtime/origin.hpp"
 #include "runtime/source_text.hpp"
-#include "tuner/proof/poison.hpp"
+#include "tuner/proof/flatten.hpp"
 
 namespace lwstune {
 namespace {
 
-enum class Kind : uint8_t { value, buffer, image, sampler, local };
-constexpr std::array<std::string_view, 5> names(Kind /*tag*/) {
-  return {"a value", "a buffer", "an image", "a sampler", "local memory"};
-}
+// Each function that only token pasting reaches costs one more build.
+constexpr int most_guesses = 8;
 
-// Nothing where the driver does not say.
-std::optional<Kind> declared_kind(cl_kernel kernel, cl_uint index) {
-  cl_uint space = 0;
-  if (api.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
-                             nullptr) != CL_SUCCESS) {
-    return std::nullopt;
+// "NAME body" for each -D. Drivers differ on where a body with blanks ends, so it is taken to run
+// to the next option.
+std::vector<std::string> defined_macros(std::string_view options) {
+  std::vector<std::string> macros;
+  bool is_open = false;
+  for (const std::string& word : option_words(options)) {
+    if (word.starts_with("-D")) {
+      macros.push_back(word.substr(2));
+      is_open = true;
+    } else if (word.starts_with("-I") || word.starts_with("-cl-")) {
+      is_open = false;
+    } else if (is_open) {
+      macros.back().append(" ").append(word);
+    }
   }
-  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return Kind::local;
-  const std::string type =
-      info_text(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
-  if (type == "sampler_t") return Kind::sampler;
-  if (info<cl_uint>(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) !=
-          CL_KERNEL_ARG_ACCESS_NONE &&
-      !type.ends_with('*')) {
-    return Kind::image;
+  for (std::string& macro : macros) {
+    if (const size_t sign = macro.find('='); sign != std::string::npos) macro[sign] = ' ';
   }
-  return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Kind::value : Kind::buffer;
-}
-
-bool fits(const Argument& argument, const Launch& launch, Kind declared) {
-  if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
-    return declared == (launch.memory[memory->index].image ? Kind::image : Kind::buffer);
-  }
-  if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
-    const bool is_null = scalar->bytes == std::string(sizeof(cl_mem), '\0');
-    return declared == Kind::value || (declared == Kind::buffer && is_null);
-  }
-  // A typedef hides a sampler's type name.
-  if (std::holds_alternative<SamplerArgument>(argument)) {
-    return declared == Kind::sampler || declared == Kind::value;
-  }
-  return declared == Kind::local ||
-         (declared == Kind::buffer && std::holds_alternative<NullArgument>(argument));
+  return macros;
 }
 
 }  // namespace
 
-Proof prove_shape_free(cl_context context, cl_device_id device, const ProgramSpec& program,
-                       const Identity& identity) {
-  if (program.kind != CodeKind::source) return {Reason::no_source};
-  if (!identity.unpinned.empty()) return {Reason::unpinned_include, identity.unpinned};
+Prover::Prover(cl_context context, cl_device_id device, const ProgramSpec& program,
+               const Identity& identity)
+    : context_(context), device_(device), id_(identity.id), options_(program.options) {
+  if (program.kind != CodeKind::source) refusal_ = {Reason::no_source};
+  if (!identity.unpinned.empty()) refusal_ = {Reason::unpinned_include, identity.unpinned};
+  if (refusal_) return;
+
   std::string options = program.options;
   for (const auto& [name, value] : compiler_variables()) options.append("\n").append(value);
   std::vector<std::string_view> texts{program.code, options};
-  texts.insert(texts.end(), identity.headers.begin(), identity.headers.end());
-  const Names names = group_names(texts);
-  if (std::string name = tampered_name(texts, names); !name.empty()) {
-    return {Reason::not_shape_free, "a directive about " + name};
+  for (const auto& [name, files] : identity.headers)
+    texts.insert(texts.end(), files.begin(), files.end());
+  forbidden_ = group_names(texts);
+  if (const std::string name = tampered_name(texts, forbidden_); !name.empty()) {
+    refusal_ = {Reason::not_shape_free, "a directive about " + name};
+    return;
   }
-  std::string_view code = program.code;
-  if (code.starts_with("\xef\xbb\xbf")) code.remove_prefix(3);
-  // The id keeps a driver's cache from answering for headers that have since changed.
-  const ProgramSpec poisoned{
-      .code = fmt::format("// {}\n{}{}", identity.id.text, poison(names), code),
-      .options = program.options + " -cl-kernel-arg-info"};
-  try {
-    return {.program = build(context, device, poisoned)};
-  } catch (const BuildError& error) {
-    return {Reason::not_shape_free, name_in_log(error.what())};
+  whole_.text = program.code.substr(program.code.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  // C++ calls functions without naming them.
+  if (contains(options, "++")) return;
+  if (auto flat = flatten(program.code, identity.headers)) {
+    outline_ = Outline::read(std::move(*flat), defined_macros(options));
   }
+  if (outline_) harmless_looking_ = harmless_looking_kernels();
 }
 
-void check_arguments(cl_kernel kernel, const Launch& launch) {
-  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
-    const std::optional<Kind> declared = declared_kind(kernel, index);
-    if (!declared || fits(launch.arguments[index], launch, *declared)) continue;
-    if (launch.captured) throw Obstacle(Reason::unknown_pointer, fmt::format("argument {}", index));
-    throw Obstacle(Reason::bad_workload,
-                   fmt::format("args[{}]: the kernel takes {} here", index, name_of(*declared)));
+Names Prover::harmless_looking_kernels() const {
+  Names kernels = outline_->kernels();
+  std::erase_if(kernels, [&](const std::string& kernel) {
+    return std::ranges::any_of(outline_->reach({kernel}),
+                               [&](const std::string& name) { return forbidden_.contains(name); });
+  });
+  return kernels;
+}
+
+const Proof& Prover::ask(const Cut& cut) {
+  // The id keeps a driver's cache from answering for headers that have since changed.
+  const ProgramSpec poisoned{
+      .code = fmt::format("// {}\n{}{}{}#line 1\n{}", id_.text, poison(forbidden_),
+                          poison(cut.helpers), poison(cut.kernels, "(...)"), cut.text),
+      .options = options_ + " -cl-kernel-arg-info"};
+  const auto [place, is_new] =
+      answers_.try_emplace(digest(poisoned.code), Proof{Reason::not_shape_free});
+  if (!is_new) return place->second;
+  try {
+    place->second = {.program = build(context_, device_, poisoned)};
+  } catch (const BuildError& error) {
+    place->second.construct = name_in_log(error.what());
   }
+  return place->second;
+}
+
+const Proof& Prover::prove(const std::string& kernel) {
+  if (refusal_) return *refusal_;
+  if (!outline_) return ask(whole_);
+  // Usually one build clears them all.
+  if (harmless_looking_.contains(kernel)) {
+    const Proof& shared = ask(outline_->keep(outline_->reach(harmless_looking_)));
+    if (shared.program) return shared;
+  }
+  Names roots{kernel};
+  for (int guess = 0; guess < most_guesses; ++guess) {
+    const Proof& proof = ask(outline_->keep(outline_->reach(roots)));
+    if (proof.program || forbidden_.contains(proof.construct)) return proof;
+    if (proof.construct.empty() || !roots.insert(proof.construct).second) break;
+  }
+  return ask(whole_);
 }
 
 }  // namespace lwstune

@@ -1,0 +1,60 @@
+#include "tuner/proof/signature.hpp"
+
+#include "core/obstacle.hpp"
+
+namespace lwstune {
+namespace {
+
+enum class Kind : uint8_t { value, buffer, image, sampler, local };
+constexpr std::array<std::string_view, 5> names(Kind /*tag*/) {
+  return {"a value", "a buffer", "an image", "a sampler", "local memory"};
+}
+
+// Nothing where the driver does not say.
+std::optional<Kind> declared_kind(cl_kernel kernel, cl_uint index) {
+  cl_uint space = 0;
+  if (api.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                             nullptr) != CL_SUCCESS) {
+    return std::nullopt;
+  }
+  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return Kind::local;
+  const std::string type =
+      info_text(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  if (type == "sampler_t") return Kind::sampler;
+  if (info<cl_uint>(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) !=
+          CL_KERNEL_ARG_ACCESS_NONE &&
+      !type.ends_with('*')) {
+    return Kind::image;
+  }
+  return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Kind::value : Kind::buffer;
+}
+
+bool fits(const Argument& argument, const Launch& launch, Kind declared) {
+  if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
+    return declared == (launch.memory[memory->index].image ? Kind::image : Kind::buffer);
+  }
+  if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
+    const bool is_null = scalar->bytes == std::string(sizeof(cl_mem), '\0');
+    return declared == Kind::value || (declared == Kind::buffer && is_null);
+  }
+  // A typedef hides a sampler's type name.
+  if (std::holds_alternative<SamplerArgument>(argument)) {
+    return declared == Kind::sampler || declared == Kind::value;
+  }
+  return declared == Kind::local ||
+         (declared == Kind::buffer && std::holds_alternative<NullArgument>(argument));
+}
+
+}  // namespace
+
+void check_arguments(cl_kernel kernel, const Launch& launch) {
+  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
+    const std::optional<Kind> declared = declared_kind(kernel, index);
+    if (!declared || fits(launch.arguments[index], launch, *declared)) continue;
+    if (launch.captured) throw Obstacle(Reason::unknown_pointer, fmt::format("argument {}", index));
+    throw Obstacle(Reason::bad_workload,
+                   fmt::format("args[{}]: the kernel takes {} here", index, name_of(*declared)));
+  }
+}
+
+}  // namespace lwstune
