@@ -12,12 +12,7 @@ namespace {
 // By the medians of all the recorded samples.
 double share_of_best(const Landscape& recorded, const Size& local) {
   const Duration own = median(recorded.find(local)->samples);
-  Duration best = own;
-  for (const Timing& timing : recorded.timings) {
-    const Duration time = median(timing.samples);
-    if (timing.status == Status::ok && time > Duration{}) best = std::min(best, time);
-  }
-  return own > Duration{} ? ratio(best, own) : 0;
+  return own > Duration{} ? ratio(recorded.best_time(), own) : 0;
 }
 
 int replay(const Invocation& call) {

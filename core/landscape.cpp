@@ -28,6 +28,16 @@ Duration Landscape::device_time() const {
   return total;
 }
 
+Duration Landscape::best_time() const {
+  Duration best{};
+  for (const Timing& timing : timings) {
+    const Duration time = median(timing.samples);
+    if (timing.status == Status::ok && time > Duration{} && (best == Duration{} || time < best))
+      best = time;
+  }
+  return best;
+}
+
 Duration median(std::vector<Duration> samples) {
   if (samples.empty()) return {};
   std::sort(samples.begin(), samples.end());

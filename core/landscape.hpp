@@ -32,6 +32,8 @@ struct Landscape {
   Timing& at(const Size& local);
   size_t launches() const;
   Duration device_time() const;
+  // The least median of a size that is not barred; zero if there is none.
+  Duration best_time() const;
 };
 
 // Zero for no samples.

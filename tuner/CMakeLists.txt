@@ -1,5 +1,6 @@
 add_library(lwstune_search STATIC
-  search/confirm.cpp search/model.cpp search/recorded_meter.cpp search/sampler.cpp search/search.cpp)
+  search/confirm.cpp search/model.cpp search/recorded_meter.cpp search/sampler.cpp search/search.cpp
+  search/strategy.cpp)
 target_link_libraries(lwstune_search PUBLIC lwstune_core)
 
 add_library(lwstune_tuner STATIC

@@ -14,6 +14,7 @@ namespace {
 // Drivers hold megabytes for each built program, and a pass may meet thousands.
 constexpr size_t most_programs = 64;
 constexpr size_t pairs_elsewhere = 12;
+constexpr double noise_elsewhere = 0.02;
 
 // Adds the time of its scope to a phase.
 class Stopwatch {
@@ -120,7 +121,7 @@ void Engine::hold_elsewhere(const Program& program, const Launch& launch, Tuning
   Sampler sampler(problem, replay);
   const Size& winner = tuning.result.local;
   if (!sampler.verify(winner)) throw Obstacle(Reason::output_differs, "with other scalars");
-  if (confirm(problem, sampler, winner, pairs_elsewhere).loses)
+  if (confirm(problem, sampler, winner, pairs_elsewhere, noise_elsewhere).loses)
     throw Obstacle(Reason::loses_elsewhere);
 }
 

@@ -7,13 +7,15 @@
 namespace lwstune {
 namespace {
 
-// The test is repeated after each pair, so each look is strict: 1 in 200 by chance.
-constexpr double strict_z = 2.576;
+// The test is repeated after each pair, so each look is strict: 1 in 100 by chance.
+constexpr double strict_z = 2.326;
+// A duel goes on while a gain this many standard errors above the estimate could still win it.
+constexpr double hopeful_z = 0.5;
 constexpr double interval_z = 1.96;
 // The search's own estimate of the noise counts for at most this many pairs.
 constexpr size_t most_prior_pairs = 4;
 // Beyond what any device gains against itself twice running, whatever its timer shows.
-constexpr double plain_gain = 1.25;
+constexpr double plain_gain = 1.1;
 // Near a device's floor, launches of equal work differ by this much for reasons of their own.
 constexpr Duration least_saving = std::chrono::nanoseconds(150);
 
@@ -71,8 +73,10 @@ size_t fewest_pairs(const Problem& problem, double gain) {
 
 }  // namespace
 
-Duel confirm(const Problem& problem, Sampler& sampler, const Size& local, size_t most_pairs) {
-  Gains gains(sampler.noise());
+Duel confirm(const Problem& problem, Sampler& sampler, const Size& local, size_t most_pairs,
+             double noise) {
+  const Noise seen = sampler.noise();
+  Gains gains({std::max(noise, seen.deviation), seen.evidence + 2});
   std::vector<Duration> baseline_times;
   Duel duel;
   for (uint32_t pairs = 1; pairs <= most_pairs; ++pairs) {
@@ -89,13 +93,18 @@ Duel confirm(const Problem& problem, Sampler& sampler, const Size& local, size_t
     const double spread = std::exp(gains.margin(interval_z));
     const Duration typical = median(baseline_times);
     duel.comparison = {typical, scaled(typical, 1 / gain), gain / spread, gain * spread, pairs};
-    if (pairs < fewest_pairs(problem, gain)) continue;
+    const double hope = gains.centre() + gains.margin(hopeful_z);
+    const double needed = strict_z * gains.margin(1) *
+                          std::sqrt(static_cast<double>(pairs) / static_cast<double>(most_pairs));
+    const bool is_futile = hope < std::max(std::log(least_gain), needed);
+    // A gain that is not there is given up sooner than one is believed.
+    if (pairs < fewest_pairs(problem, is_futile ? HUGE_VAL : gain)) continue;
     const double doubt = std::exp(gains.margin(strict_z));
     const Duration saving = typical - duel.comparison.tuned;
-    duel.wins =
-        gain >= least_gain && gain > doubt && saving >= std::max(least_saving, 2 * sampler.tick());
+    duel.wins = !is_futile && gain >= least_gain && gain > doubt &&
+                saving >= std::max(least_saving, 2 * sampler.tick());
     duel.loses = gain * least_gain <= 1 && gain * spread < 1;
-    if (duel.wins || gain * std::sqrt(spread) < least_gain || sampler.is_out_of_time()) break;
+    if (duel.wins || is_futile || sampler.is_out_of_time()) break;
   }
   return duel;
 }

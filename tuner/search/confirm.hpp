@@ -15,7 +15,9 @@ struct Duel {
 };
 
 // Times a size against the baseline on fresh samples, in turn, until the answer is clear. The
-// samples that chose the size play no part, since the luckiest of many always looks good.
-Duel confirm(const Problem& problem, Sampler& sampler, const Size& local, size_t most_pairs);
+// samples that chose the size play no part, since the luckiest of many always looks good. `noise`
+// is the deviation that a sample's logarithm is expected to have.
+Duel confirm(const Problem& problem, Sampler& sampler, const Size& local, size_t most_pairs,
+             double noise);
 
 }  // namespace lwstune

@@ -34,19 +34,21 @@ struct Problem {
   std::vector<Size> candidates;
   std::vector<Size> hints;     // Winners of related launches, legal here or not.
   std::vector<Timing> barred;  // Sizes that an earlier attempt did not survive.
+  bool is_nvidia = false;
 };
 
 // With every legal size as a candidate.
 inline Problem make_problem(const DeviceFacts& device, const Shape& shape, size_t max_group,
                             size_t preferred_multiple) {
   const Limits limits{device.limits.max_axes, max_group};
-  return {shape.global,
-          shape.baseline,
-          limits,
-          preferred_multiple,
-          device.type,
-          device.compute_units,
-          legal_sizes(shape.global, limits)};
+  return {.global = shape.global,
+          .baseline = shape.baseline,
+          .limits = limits,
+          .preferred_multiple = preferred_multiple,
+          .type = device.type,
+          .compute_units = device.compute_units,
+          .candidates = legal_sizes(shape.global, limits),
+          .is_nvidia = contains(device.name + device.vendor, "NVIDIA")};
 }
 
 // CPU drivers compile a kernel anew for each size, outside its timestamps: 170 to 360 ms on PoCL.

@@ -24,12 +24,10 @@ Status RecordedMeter::verify(const Size& local) {
 
 Problem recorded_problem(const DeviceFacts& device, const Shape& shape,
                          const Landscape& landscape) {
-  Problem problem{shape.global,
-                  shape.baseline,
-                  {device.limits.max_axes, landscape.max_group},
-                  landscape.preferred_multiple,
-                  device.type,
-                  device.compute_units};
+  Problem problem = make_problem(device, {}, landscape.max_group, landscape.preferred_multiple);
+  problem.global = shape.global;
+  problem.baseline = shape.baseline;
+  problem.candidates.clear();
   for (const Timing& timing : landscape.timings) {
     if (is_legal(timing.local, shape.global, problem.limits)) {
       problem.candidates.push_back(timing.local);

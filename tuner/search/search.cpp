@@ -2,28 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/random.hpp"
 #include "tuner/search/confirm.hpp"
 #include "tuner/search/model.hpp"
 
 namespace lwstune {
-Effort efforts[5] = {{0, 0, 0, 0, 0, 0},
-                     {2, 6, 0.01, 1, 1, 4},
-                     {4, 24, 0.002, 3, 3, 8},
-                     {12, 64, 0.0002, 6, 6, 20},
-                     {0, 0, 0, 12, 12, 40}};
 namespace {
 
 // A clock counts as rising while a launch is this much faster than the one before.
 constexpr double rising = 1.04;
 constexpr size_t longest_warm_up = 30;
 // Where a new size costs a compile, samples are nearly free beside it and the cores are shared.
-constexpr size_t cpu_sample_factor = 4;
-// A size this much slower than the best after one sample is not sampled again.
+constexpr size_t first_samples_on_cpu = 4;
+// A size this much slower than the best is not sampled again.
 constexpr double hopeless = 2;
 // A kernel for which this many leaders give wrong output is left alone.
 constexpr size_t most_wrong_leaders = 6;
+// The samples that the expected noise counts for, against the noise that is seen.
+constexpr double expected_noise_weight = 3;
+constexpr size_t exhaustive_finalists = 12;
 
 double distance(const Size& a, const Size& b) {
   double total = 0;
@@ -35,19 +34,18 @@ double distance(const Size& a, const Size& b) {
 
 class Search {
  public:
-  Search(const Problem& problem, Meter& meter, Level level, uint64_t seed)
+  Search(const Problem& problem, Meter& meter, Level level, uint64_t seed, const Strategy& strategy)
       : problem_(problem),
         sampler_(problem, meter),
         level_(level),
-        effort_(efforts[static_cast<size_t>(level)]),
-        factor_(new_size_cost(problem) > Duration{} ? cpu_sample_factor : 1),
+        strategy_(strategy),
+        model_(problem, strategy),
         random_(seed) {}
 
   Finding run() {
     Finding finding{problem_.baseline, Reason::not_tuned_yet};
     if (level_ != Level::none) {
-      level_ == Level::exhaustive ? sweep() : explore();
-      finding.is_complete = !sampler_.is_out_of_time();
+      level_ == Level::exhaustive ? sweep() : start();
       finding.reason = decide(finding);
     }
     if (finding.reason != Reason::none) {
@@ -59,29 +57,45 @@ class Search {
   }
 
  private:
-  Duration best_time() const {
-    const std::vector<Size> ranking = sampler_.ranking();
-    return ranking.empty() ? Duration{} : sampler_.estimate(ranking.front());
+  double noise() const {
+    const Clockwork& clockwork = strategy_.clockwork;
+    const double jitter =
+        best_ > Duration{} ? clockwork.jitter_ns / static_cast<double>(best_.count()) : 0;
+    const double expected = std::hypot(clockwork.scatter, jitter);
+    const Noise seen = sampler_.noise();
+    const auto evidence = static_cast<double>(seen.evidence);
+    return std::lerp(expected, seen.deviation, evidence / (evidence + expected_noise_weight));
   }
 
   void warm_up(const Size& local) {
     std::optional<Duration> before = sampler_.take(local);
     for (size_t runs = 1; before && runs < longest_warm_up && !sampler_.is_out_of_time(); ++runs) {
       const std::optional<Duration> now = sampler_.take(local);
-      if (!now || ratio(*before, *now) < rising) break;
+      if (!now ||
+          *before < scaled(*now, rising) + 2 * Duration(std::lround(strategy_.clockwork.jitter_ns)))
+        break;
       sampler_.forget_warm_up(local);
       before = now;
     }
   }
 
-  void look_at(const Size& local) {
-    const Duration best = best_time();
-    if (sampler_.count(local) == 0) sampler_.take(local);
+  void visit(size_t index) {
+    const Size& local = problem_.candidates[index];
+    const bool is_new = !model_.is_sampled(index);
+    const size_t before = is_new ? 0 : sampler_.count(local);
+    // The likeliest size is the cheapest to warm the device with.
+    best_ == Duration{} ? warm_up(local) : void(sampler_.take(local));
     // A size's first run on a CPU also pays for loading its code, so even a slow one gets another.
-    while (sampler_.count(local) < factor_ && !sampler_.is_out_of_time() &&
-           (sampler_.count(local) < 2 || sampler_.estimate(local) < scaled(best, hopeless))) {
+    while (new_size_cost(problem_) > Duration{} && sampler_.count(local) < first_samples_on_cpu &&
+           !sampler_.is_out_of_time() &&
+           (sampler_.count(local) < 2 || sampler_.estimate(local) < scaled(best_, hopeless))) {
       if (!sampler_.take(local)) break;
     }
+    if (sampler_.status(local) != Status::ok) return model_.exclude(index);
+    const Duration time = sampler_.estimate(local);
+    best_ = best_ == Duration{} ? time : std::min(best_, time);
+    model_.observe(index, time, sampler_.count(local) - before, noise());
+    tried_ += is_new ? 1 : 0;
   }
 
   size_t nearest_candidate(const Size& hint) const {
@@ -90,41 +104,37 @@ class Search {
     return static_cast<size_t>(nearest - problem_.candidates.begin());
   }
 
-  // The more a new size costs beside a launch, the more it must promise.
-  double least_worth(Duration best) const {
-    return effort_.least_worth * (1 + std::log10(1 + ratio(new_size_cost(problem_), best)));
-  }
-
-  void explore() {
-    Model model(problem_);
+  void start() {
     const std::vector<Size>& sizes = problem_.candidates;
     for (size_t index = 0; index < sizes.size(); ++index) {
-      if (sampler_.status(sizes[index]) != Status::ok) model.exclude(index);
+      if (sampler_.status(sizes[index]) != Status::ok) model_.exclude(index);
     }
-    size_t tried = 0;
-    const auto visit = [&](size_t index) {
-      if (!model.is_open(index) || sampler_.is_out_of_time()) return;
-      // The likeliest size is the cheapest to warm the device with.
-      if (tried == 0) warm_up(sizes[index]);
-      look_at(sizes[index]);
-      if (sampler_.status(sizes[index]) != Status::ok) return model.exclude(index);
-      model.observe(index, sampler_.estimate(sizes[index]));
-      ++tried;
-    };
-    for (const Size& hint : problem_.hints) {
-      if (!sizes.empty()) visit(nearest_candidate(hint));
+    std::vector<Size> hints = problem_.hints;
+    // A size that the caller chose has to be run anyway, and is often a good guess.
+    if (std::ranges::count(sizes, problem_.baseline) > 0) hints.push_back(problem_.baseline);
+    for (const Size& hint : hints) {
+      if (sizes.empty() || sampler_.is_out_of_time()) return;
+      const size_t index = nearest_candidate(hint);
+      if (!model_.is_sampled(index)) visit(index);
     }
-    if (const auto first = model.propose({}); first && tried == 0) visit(first->index);
-    look_at(problem_.baseline);
-    if (sampler_.status(problem_.baseline) != Status::ok) return;
-    const auto own = std::ranges::find(sizes, problem_.baseline);
-    if (own != sizes.end()) visit(static_cast<size_t>(own - sizes.begin()));
+  }
 
-    while (tried < effort_.most_sizes && !sampler_.is_out_of_time()) {
-      const Duration best = best_time();
-      const std::optional<Proposal> next = model.propose(best);
-      if (!next || (tried >= effort_.fewest_sizes && next->worth < least_worth(best))) break;
-      visit(next->index);
+  std::optional<Size> explore() {
+    const Effort& effort = strategy_.effort;
+    for (;;) {
+      Advice advice = model_.advise(noise());
+      if (tried_ >= effort.most_sizes) advice.fresh.reset();
+      const auto worth = [](const std::optional<Proposal>& next) {
+        return next ? next->worth : -HUGE_VAL;
+      };
+      const bool is_early = advice.fresh && tried_ < effort.fewest_sizes;
+      const auto& next =
+          is_early || worth(advice.fresh) > worth(advice.again) ? advice.fresh : advice.again;
+      if (next && (is_early || next->worth >= effort.least_worth) && !sampler_.is_out_of_time()) {
+        visit(next->index);
+      } else {
+        return advice.leader ? std::optional(problem_.candidates[*advice.leader]) : std::nullopt;
+      }
     }
   }
 
@@ -135,88 +145,96 @@ class Search {
     std::vector<Size> sizes = problem_.candidates;
     if (problem_.baseline.is_null()) sizes.push_back(problem_.baseline);
     for (const double within : {HUGE_VAL, HUGE_VAL, 1.5, 1.5, 1.25, 1.25}) {
-      const Duration best = best_time();
-      shuffle(sizes);
-      for (const Size& local : sizes) {
-        if (sampler_.is_out_of_time()) return;
-        if (ratio(sampler_.estimate(local), best) < within) sampler_.take(local);
-      }
+      const Duration best = sampler_.landscape().best_time();
+      sample_each(
+          sizes, [&](const Size& local) { return ratio(sampler_.estimate(local), best) < within; });
     }
   }
 
-  void shuffle(std::vector<Size>& sizes) {
-    for (size_t left = sizes.size(); left > 1; --left) {
+  template <class Wanted>
+  void sample_each(std::vector<Size> sizes, const Wanted& is_wanted) {
+    for (size_t left = sizes.size(); left > 0 && !sampler_.is_out_of_time(); --left) {
       std::swap(sizes[left - 1], sizes[random_.below(left)]);
+      if (is_wanted(sizes[left - 1])) sampler_.take(sizes[left - 1]);
     }
   }
 
-  // The sizes that noise alone could be keeping from the lead, the leader first.
-  std::vector<Size> contenders() const {
-    std::vector<Size> sizes = sampler_.ranking();
-    sizes.resize(std::min(sizes.size(), effort_.finalists + (factor_ > 1 ? 1 : 0)));
-    const Duration best = best_time();
-    const double noise = std::max(sampler_.noise().deviation, 0.005);
-    std::erase_if(sizes, [&](const Size& local) {
-      const auto samples = static_cast<double>(sampler_.count(local));
-      return std::log(ratio(sampler_.estimate(local), best)) > 2.5 * noise / std::sqrt(samples);
-    });
-    return sizes;
+  std::optional<Size> race() {
+    const size_t enough = strategy_.effort.most_samples;
+    for (size_t round = 0; round < enough; ++round) {
+      std::vector<Size> finalists = sampler_.ranking();
+      finalists.resize(std::min(finalists.size(), exhaustive_finalists));
+      sample_each(finalists, [&](const Size& local) { return sampler_.count(local) < enough; });
+    }
+    const std::vector<Size> ranking = sampler_.ranking();
+    return ranking.empty() ? std::nullopt : std::optional(ranking.front());
   }
 
-  void race() {
-    for (bool sampled = true; sampled && !sampler_.is_out_of_time();) {
-      std::vector<Size> sizes = contenders();
-      // A lead that rests on one sample may be a glitch of the timer.
-      const size_t enough =
-          std::min(effort_.race_samples * factor_, sizes.size() > 1 ? SIZE_MAX : size_t{2});
-      std::erase_if(sizes, [&](const Size& local) { return sampler_.count(local) >= enough; });
-      shuffle(sizes);
-      for (const Size& local : sizes) sampler_.take(local);
-      sampled = !sizes.empty();
-    }
+  // The confirmation's samples are the best evidence there is, should another leader be needed.
+  void learn_from(const Size& leader, uint32_t pairs) {
+    if (level_ == Level::exhaustive) return;
+    const size_t index = nearest_candidate(leader);
+    if (sampler_.status(leader) != Status::ok) return model_.exclude(index);
+    if (pairs > 0) model_.observe(index, sampler_.estimate(leader), pairs, noise());
+  }
+
+  Reason baseline_trouble() {
+    if (sampler_.count(problem_.baseline) == 0) sampler_.take(problem_.baseline);
+    const Status status = sampler_.status(problem_.baseline);
+    if (status == Status::ok) return Reason::none;
+    return status == Status::untimed ? Reason::no_timer : Reason::baseline_failed;
   }
 
   Reason decide(Finding& finding) {
-    const Reason nothing = finding.is_complete ? Reason::no_gain : Reason::out_of_time;
-    for (size_t wrong = 0; wrong < most_wrong_leaders; ++wrong) {
-      race();
-      const Status baseline = sampler_.status(problem_.baseline);
-      if (baseline == Status::untimed) return Reason::no_timer;
-      if (baseline != Status::ok) return Reason::baseline_failed;
-      const Size leader = sampler_.ranking().front();
-      if (ratio(sampler_.estimate(problem_.baseline), sampler_.estimate(leader)) < least_gain) {
-        return wrong > 0 ? Reason::output_differs : nothing;
+    size_t wrong = 0;
+    for (std::optional<Size> beaten; wrong < most_wrong_leaders;) {
+      const std::optional<Size> leader = level_ == Level::exhaustive ? race() : explore();
+      finding.is_complete = !sampler_.is_out_of_time();
+      if (!leader || leader == problem_.baseline || leader == beaten) break;
+      const Duel duel = confirm(problem_, sampler_, *leader, strategy_.effort.most_pairs, noise());
+      if (const Reason trouble = baseline_trouble(); trouble != Reason::none) return trouble;
+      if (duel.wins && sampler_.verify(*leader)) {
+        finding.local = *leader;
+        finding.comparison = duel.comparison;
+        return Reason::none;
       }
-      const Duel duel = confirm(problem_, sampler_, leader, effort_.most_pairs * factor_);
-      if (sampler_.status(leader) != Status::ok) continue;
-      if (!duel.wins) {
-        // Its fresh samples may have shown the lead to be false, and put a true one in front.
-        if (wrong == 0 && sampler_.ranking().front() != leader && !std::exchange(retried_, true)) {
-          return decide(finding);
-        }
-        return sampler_.is_out_of_time() ? Reason::out_of_time : nothing;
-      }
-      if (!sampler_.verify(leader)) continue;
-      finding.local = leader;
-      finding.comparison = duel.comparison;
-      return Reason::none;
+      learn_from(*leader, duel.comparison.pairs);
+      if (sampler_.status(*leader) == Status::wrong) ++wrong;
+      if (sampler_.status(*leader) != Status::ok) continue;
+      // Its fresh samples may have shown the lead to be false, so one other leader gets a turn.
+      if (beaten || level_ == Level::fast || !has_rival(*leader)) break;
+      beaten = leader;
     }
-    return Reason::output_differs;
+    if (const Reason trouble = baseline_trouble(); trouble != Reason::none) return trouble;
+    if (wrong > 0) return Reason::output_differs;
+    return sampler_.is_out_of_time() ? Reason::out_of_time : Reason::no_gain;
+  }
+
+  bool has_rival(const Size& leader) const {
+    const Size fastest = sampler_.ranking().front();
+    return fastest != leader && ratio(sampler_.estimate(problem_.baseline),
+                                      sampler_.estimate(fastest)) > least_gain + 2 * noise();
   }
 
   const Problem& problem_;
   Sampler sampler_;
   Level level_;
-  Effort effort_;
-  size_t factor_;
+  const Strategy& strategy_;
+  Model model_;
   Random random_;
-  bool retried_ = false;
+  Duration best_{};
+  size_t tried_ = 0;
 };
 
 }  // namespace
 
+Finding search(const Problem& problem, Meter& meter, Level level, uint64_t seed,
+               const Strategy& strategy) {
+  return Search(problem, meter, level, seed, strategy).run();
+}
+
 Finding search(const Problem& problem, Meter& meter, Level level, uint64_t seed) {
-  return Search(problem, meter, level, seed).run();
+  return search(problem, meter, level, seed, strategy_for(problem, level));
 }
 
 }  // namespace lwstune

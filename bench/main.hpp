@@ -1,0 +1,17 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace lwstune {
+
+// Each benchmark program defines this. `operands` are the arguments that Google Benchmark left.
+void add_benchmarks(const std::vector<std::string>& operands);
+
+benchmark::internal::Benchmark* add(const std::string& name,
+                                    const std::function<void(benchmark::State&)>& body);
+
+}  // namespace lwstune

@@ -1,0 +1,52 @@
+#include "tuner/search/strategy.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr Beliefs gpu_sparse{
+    {0.84, 0.07, 0.07, -0.03, 0.07, -0.04, 0.01, -0.35, -0.12, 0.04, -0.02},
+    {0.08, 0.39, 0.33, 0.15, 0.09, 0.09, 0.26, 0.15, 0.06, 0.05, 0.11},
+    0.103,
+    2.1,
+    0.092,
+    4.2,
+    0.030};
+constexpr Beliefs gpu_full{
+    {0.87, -0.32, -0.14, -0.13, -0.15, 0.01, -0.14, -0.32, -0.15, 0.03, 0.14},
+    {0.14, 0.12, 0.41, 0.20, 0.29, 0.43, 0.17, 0.24, 0.06, 0.27, 0.09},
+    0.351,
+    5.0,
+    0.217,
+    2.6,
+    0.026};
+constexpr Beliefs cpu_sparse{{0.85, -0.1, -0.1, -0.1, 0, 0, -0.1, -0.4, -0.03, -0.05, 0},
+                             {0.1, 0.15, 0.2, 0.3, 0.15, 0.15, 0.2, 0.2, 0.05, 0.1, 0.1},
+                             0.1,
+                             2.0,
+                             0.06,
+                             2.0,
+                             0.04};
+constexpr Beliefs cpu_full = cpu_sparse;
+
+// Other makers' GPUs may start groups much faster than NVIDIA's, the only ones measured.
+constexpr Clockwork nvidia_clockwork{5000, 0.59, 400, 0.007};
+constexpr Clockwork gpu_clockwork{0, 0.05, 400, 0.01};
+constexpr Clockwork cpu_clockwork{0, 0, 5000, 0.08};
+
+// By level.
+constexpr Effort gpu_efforts[] = {
+    {}, {2, 6, 2, 3, 0.01}, {3, 24, 6, 16, 0.009}, {10, 64, 12, 30, 0.0002}, {0, 0, 12, 40, 0}};
+constexpr Effort cpu_efforts[] = {
+    {}, {2, 3, 8, 24, 0.02}, {3, 8, 16, 48, 0.005}, {8, 24, 24, 80, 0.001}, {0, 0, 24, 80, 0}};
+
+}  // namespace
+
+Strategy strategy_for(const Problem& problem, Level level) {
+  const auto at = static_cast<size_t>(level);
+  if (problem.type == DeviceType::cpu)
+    return {cpu_sparse, cpu_full, cpu_clockwork, cpu_efforts[at]};
+  return {gpu_sparse, gpu_full, problem.is_nvidia ? nvidia_clockwork : gpu_clockwork,
+          gpu_efforts[at]};
+}
+
+}  // namespace lwstune
