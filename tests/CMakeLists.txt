@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_executable(test_host hosts/host.cpp hosts/arguments.cpp hosts/builds.cpp hosts/manners.cpp)
+target_include_directories(test_host PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_host PRIVATE OpenCL::OpenCL SQLite::SQLite3 fmt::fmt Threads::Threads)
+# As a host's own copies would be, its inline functions are visible to the layer.
+set_target_properties(test_host PROPERTIES
+  ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF)
+
+add_library(test_plugin MODULE hosts/plugin.cpp)
+target_link_libraries(test_plugin PRIVATE OpenCL::OpenCL)
+add_executable(test_opener hosts/opener.cpp)
+target_link_libraries(test_opener PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(fake_driver MODULE fake_driver.cpp)
+target_link_libraries(fake_driver PRIVATE lwstune_core OpenCL::Headers ${CMAKE_DL_LIBS})
+
+file(GLOB sources CONFIGURE_DEPENDS support.cpp */*_test.cpp)
+add_executable(lwstune_tests ${sources})
+target_link_libraries(lwstune_tests PRIVATE lwstune_tuner lwstune_report GTest::gmock_main)
+add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener fake_driver)
+target_compile_definitions(lwstune_tests PRIVATE
+  LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LWSTUNE_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  LWSTUNE_LIBRARY_DIR="${PROJECT_BINARY_DIR}/${LWSTUNE_PRIVATE_DIR}")
+gtest_discover_tests(lwstune_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+add_test(NAME Conformance.PiglitSeesNoDifference
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/conformance --quick $<TARGET_FILE:lwstune_cli>)
+# Piglit's programs are not built with the sanitizer that our layer would need.
+set_tests_properties(Conformance.PiglitSeesNoDifference PROPERTIES
+  DISABLED $<BOOL:${LWSTUNE_SANITIZER}>)
+
+if(LWSTUNE_FUZZERS)
+  add_custom_target(fuzzers)
+  foreach(name source_text workload_file)
+    add_executable(fuzz_${name} fuzz/${name}.cpp)
+    target_link_libraries(fuzz_${name} PRIVATE lwstune_tuner)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${name})
+  endforeach()
+endif()

@@ -1,0 +1,139 @@
+#include "tuner/search/search.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "store/recording.hpp"
+#include "tests/support.hpp"
+#include "tuner/search/recorded_meter.hpp"
+
+namespace lwstune {
+namespace {
+
+// Times are in microseconds, from a function of the size and of how many launches came before.
+class Synthetic : public Meter {
+ public:
+  explicit Synthetic(std::function<double(const Size&, size_t)> time) : time_(std::move(time)) {}
+  Sample run(const Size& local) override { return {Status::ok, Duration(std::lround(1000 * time_(local, launches_++)))}; }
+  Status verify(const Size& /*local*/) override { return Status::ok; }
+  bool is_out_of_time() const override { return launches_ >= allowance; }
+  size_t allowance = SIZE_MAX;
+
+ private:
+  std::function<double(const Size&, size_t)> time_;
+  size_t launches_ = 0;
+};
+
+Problem plane(DeviceType type = DeviceType::gpu) {
+  DeviceFacts device = some_device();
+  device.type = type;
+  return make_problem(device, {{1920, 1080}}, 256, 32);
+}
+
+double normal(Random& random) {
+  return std::sqrt(-2 * std::log(1 - random.unit())) * std::cos(2 * std::numbers::pi * random.unit());
+}
+
+// Fastest at 24x9, which is no power of two.
+double bowl(const Size& local, size_t /*launch*/ = 0) {
+  if (local.is_null()) return 2000;
+  return 1000 * (1 + 0.05 * std::pow(std::log2(static_cast<double>(local[0]) / 24), 2) +
+                 0.05 * std::pow(std::log2(static_cast<double>(local[1]) / 9), 2));
+}
+
+int false_gains(const Problem& problem, const std::function<double(Random&, size_t)>& flat, Level level = Level::normal) {
+  int gains = 0;
+  for (uint64_t seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    Synthetic meter([&](const Size& /*local*/, size_t launch) { return flat(random, launch); });
+    gains += search(problem, meter, level, seed).reason == Reason::none ? 1 : 0;
+  }
+  return gains;
+}
+
+TEST(Search, AFlatLandscapeOnBusyCoresSeldomShowsAGain) {
+  for (const DeviceType type : {DeviceType::cpu, DeviceType::gpu}) {
+    for (const Level level : {Level::fast, Level::normal}) {
+      // A launch loses a core now and then, and stays without it for a while.
+      bool is_crowded = false;
+      const auto busy = [&](Random& random, size_t /*launch*/) {
+        if (random.unit() < (is_crowded ? 0.4 : 0.15)) is_crowded = !is_crowded;
+        return 1000 * std::exp(0.08 * normal(random)) * (is_crowded ? 1.8 : 1);
+      };
+      EXPECT_LE(false_gains(plane(type), busy, level), 20) << name_of(type) << name_of(level);
+      const auto wild = [](Random& random, size_t /*launch*/) { return 1000 * std::exp(0.25 * normal(random)); };
+      EXPECT_LE(false_gains(plane(type), wild, level), 20) << name_of(type) << name_of(level);
+    }
+  }
+}
+
+TEST(Search, ARampingClockMakesNoWinner) {
+  EXPECT_EQ(false_gains(plane(), [](Random& /*random*/, size_t launch) { return 100 + 200 * std::pow(0.93, launch); }), 0);
+}
+
+TEST(Search, TheTimersStepMakesNoWinner) {
+  Synthetic meter([](const Size& local, size_t /*launch*/) { return local.is_null() ? 3 : 2; });
+  EXPECT_EQ(search(plane(), meter, Level::normal, 1).reason, Reason::no_gain);
+}
+
+TEST(Search, OneOutlierMakesNoWinner) {
+  for (const double outlier : {5.0, 5000.0}) {
+    for (size_t when = 0; when < 30; ++when) {
+      Synthetic meter([&](const Size& /*local*/, size_t launch) { return launch == when ? outlier : 100.001; });
+      EXPECT_EQ(search(plane(), meter, Level::normal, 1).reason, Reason::no_gain) << when;
+    }
+  }
+}
+
+TEST(Search, TenNoisyRunsOutOfTenLandNearTheBest) {
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    Random random(seed);
+    Synthetic meter([&](const Size& local, size_t /*launch*/) { return bowl(local) * std::exp(0.02 * normal(random)); });
+    EXPECT_LT(bowl(search(plane(), meter, Level::normal, seed).local), 1060);
+  }
+}
+
+TEST(Search, EachLevelTriesMoreThanTheOneBefore) {
+  size_t before = 0;
+  for (const Level level : {Level::fast, Level::normal, Level::wide, Level::exhaustive}) {
+    Synthetic meter(bowl);
+    const Finding found = search(plane(), meter, level, 1);
+    EXPECT_GT(found.landscape.timings.size(), std::exchange(before, found.landscape.timings.size()));
+    EXPECT_NEAR(found.comparison.gain(), 2000 / bowl(found.local), 0.001);
+  }
+  EXPECT_EQ(before, plane().candidates.size() + 1);
+  Synthetic meter(bowl);
+  EXPECT_EQ(search(plane(), meter, Level::none, 1).landscape.launches(), 0);
+}
+
+TEST(Search, StartsFromHintsAndNeverRunsWhatIsBarred) {
+  Problem problem = plane();
+  problem.hints = {{24, 9}, {25, 10}};
+  problem.barred = {{{24, 9}, Status::crashed}};
+  Synthetic meter(bowl);
+  const Landscape run = search(problem, meter, Level::fast, 1).landscape;
+  EXPECT_THAT(run.find({24, 9})->samples, IsEmpty());
+  EXPECT_EQ(run.timings.at(1).local, (Size{24, 10}));
+}
+
+TEST(Search, OutOfTimeIsNotNothingToGain) {
+  Synthetic meter([](const Size& /*local*/, size_t /*launch*/) { return 100; });
+  meter.allowance = 3;
+  EXPECT_EQ(search(plane(), meter, Level::normal, 1).reason, Reason::out_of_time);
+}
+
+TEST(Search, KeepsItsQualityOnARecordedGpu) {
+  const Recording recording = read_recording(source_dir / "bench/recordings/h100.json");
+  for (const auto& [level, least] : {std::pair{Level::fast, 0.95}, {Level::normal, 0.975}, {Level::wide, 0.985}}) {
+    double logs = 0;
+    for (const RecordedLaunch& launch : recording.launches) {
+      RecordedMeter meter(launch.landscape, 1);
+      const Size pick = search(recorded_problem(recording.device, launch.shape, launch.landscape), meter, level, 1).local;
+      logs += std::log(ratio(launch.landscape.best_time(), median(launch.landscape.find(pick)->samples)));
+    }
+    EXPECT_GT(std::exp(logs / static_cast<double>(recording.launches.size())), least) << name_of(level);
+  }
+}
+
+}  // namespace
+}  // namespace lwstune
