@@ -9,6 +9,7 @@
 #include "core/settings.hpp"
 #include "runtime/build.hpp"
 #include "store/workload_file.hpp"
+#include "tuner/installation.hpp"
 #include "tuner/measure/replay.hpp"
 
 namespace lwstune {
@@ -143,8 +144,8 @@ void add_benchmarks(const std::vector<std::string>& operands) {
   open_loader();
   const Device device = choose_device(all_devices(), Settings::from_environment().device);
   benchmark::AddCustomContext("device", device.facts.name + ", driver " + device.facts.driver);
-  static auto& arena =
-      *new Arena(device, operands.empty() ? LWSTUNE_SOURCE_DIR "/kernels" : operands.front());
+  static auto& arena = *new Arena(
+      device, operands.empty() ? Installation::own().corpus : fs::path(operands.front()));
   for (const bool set_aside : {true, false}) {
     for (const Rule& rule : rules()) {
       add(fmt::format("{}/{}", set_aside ? "set-aside" : "others", rule.name),

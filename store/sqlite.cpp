@@ -65,8 +65,11 @@ Database::Database(const fs::path& path, Access access, Duration patience) : pat
       fail_on_file("create the store", path);
     }
   }
-  open(full.c_str(),
-       access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+  // A writer that was killed leaves a journal, and nobody can read until it has been rolled back.
+  std::error_code unreadable;
+  const bool has_journal = fs::exists(full.native() + "-journal", unreadable);
+  const int to_read = has_journal ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+  open(full.c_str(), access == Access::read ? to_read : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
   if (access == Access::write && sqlite3_db_readonly(connection_.get(), "main") == 1) {
     check(SQLITE_READONLY);
   }

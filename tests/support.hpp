@@ -23,9 +23,13 @@ inline const fs::path library_dir = LWSTUNE_LIBRARY_DIR;
 inline const std::string lwstune_path = build_dir / "bin/lwstune";
 inline const std::string host_path = build_dir / "tests/test_host";
 
-inline void PrintTo(const Size& size, std::ostream* out) { *out << '[' << size.text() << ']'; }
+inline void PrintTo(const Size& size, std::ostream* out) {
+  *out << '[' << size.text() << ']';
+}
 template <Named Enum>
-void PrintTo(Enum value, std::ostream* out) { *out << name_of(value); }
+void PrintTo(const Enum& value, std::ostream* out) {
+  *out << name_of(value);
+}
 
 // The message of the Error that `work` throws; empty if it throws none.
 std::string complaint(const std::function<void()>& work);
@@ -59,7 +63,9 @@ class Scratch : public testing::Test {
   Ran execute(const CommandLine& command) const { return finish(start(command)); }
   // `arguments` are split at spaces.
   static CommandLine command(std::string_view arguments, const CommandLine& program = {});
-  Ran lwstune(std::string_view arguments, const CommandLine& program = {}) const { return execute(command(arguments, program)); }
+  Ran lwstune(std::string_view arguments, const CommandLine& program = {}) const {
+    return execute(command(arguments, program));
+  }
   static CommandLine host(std::string_view scenario);
 
   // Runs a program bare, under `tune` and under `run`, and expects the same of all three. Returns

@@ -1,0 +1,170 @@
+// What the interceptor adds under `run`, beside the bare driver in one process.
+//   [LWSTUNE_DEVICE=...] interceptor [--benchmark_...]
+// A real launch takes microseconds and varies by more than we add, so the `idle-driver` cases end
+// in a function that returns at once.
+#include <dlfcn.h>
+#include <sys/resource.h>
+
+#include "bench/main.hpp"
+#include "core/settings.hpp"
+#include "runtime/build.hpp"
+#include "store/store.hpp"
+#include "tuner/engine.hpp"
+#include "tuner/installation.hpp"
+
+namespace lwstune {
+namespace {
+
+using Table = cl_icd_dispatch;
+
+constexpr size_t stored_shapes = 100;
+constexpr size_t smallest_range = 64;
+
+bool is_driver_idle = false;
+
+template <class... Args>
+cl_int launch_unless_idle(Args... args) {
+  return is_driver_idle ? CL_SUCCESS : api.clEnqueueNDRangeKernel(args...);
+}
+
+struct Rig {
+  Rig() {
+    setenv("LWSTUNE_STORE", (scratch.path() / "store.db").c_str(), 1);
+    const Store store = Store::open(scratch.path() / "store.db");
+    for (size_t shape = 1; shape <= stored_shapes; ++shape) {
+      Result result =
+          Result::pending(device.facts.id, {identify(spec).id, "k", {{shape * smallest_range}}});
+      static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
+      result.local = {smallest_range};
+      store.put(result);
+    }
+    binary = Engine(device).take_binary(spec, {});
+    store.put(device.facts.id, identify(spec).id, binary);
+
+    bare.clEnqueueNDRangeKernel = launch_unless_idle;
+    void* layer = dlopen(Installation::own().layer.c_str(), RTLD_NOW);
+    if (layer == nullptr) fail("{}", dlerror());
+    using Init = cl_int(cl_uint, const Table*, cl_uint*, const Table**);
+    cl_uint length = sizeof bare / sizeof(void*);
+    check(reinterpret_cast<Init*>(dlsym(layer, "clInitLayer"))(length, &bare, &length, &hooked),
+          "load the layer");
+  }
+
+  cl_program build_through(const Table& table, const std::string& options = "") const {
+    const char* text = spec.code.c_str();
+    cl_program program = table.clCreateProgramWithSource(context.get(), 1, &text, nullptr, nullptr);
+    check(table.clBuildProgram(program, 0, nullptr, options.c_str(), nullptr, nullptr), "build");
+    return program;
+  }
+
+  ScratchFolder scratch;
+  Device device = choose_device(all_devices(), Settings::from_environment().device);
+  Handle<cl_context> context = create("create a context", api.clCreateContext, nullptr, 1U,
+                                      &device.handle, nullptr, nullptr);
+  ProgramSpec spec{.code =
+                       "kernel void k(global float* p) { if (p) p[get_global_id(0)] = tanh(*p); }"};
+  Binary binary;
+  Table bare = api;
+  const Table* hooked = nullptr;
+};
+
+// What a host holds, made through one table.
+struct Host {
+  Host(const Rig& rig, const Table& through)
+      : table(through),
+        queue(table.clCreateCommandQueue(rig.context.get(), rig.device.handle, 0, nullptr)),
+        program(rig.build_through(table)) {}
+
+  cl_kernel make_kernel() const { return table.clCreateKernel(program, "k", nullptr); }
+  cl_int launch(cl_kernel kernel, size_t range) const {
+    return table.clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &range, nullptr, 0, nullptr,
+                                        nullptr);
+  }
+
+  const Table& table;
+  cl_command_queue queue;
+  cl_program program;
+};
+
+void launches(benchmark::State& state, const Host& host, cl_kernel kernel, size_t range,
+              bool is_idle) {
+  if (state.thread_index() == 0) is_driver_idle = is_idle;
+  for (size_t count = 1; state.KeepRunning(); ++count) {
+    benchmark::DoNotOptimize(host.launch(kernel, range));
+    if (!is_idle && count % 1000 == 0) host.table.clFinish(host.queue);
+  }
+}
+
+double peak_kib() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss);
+}
+
+void kernel_objects(benchmark::State& state, const Host& host) {
+  is_driver_idle = true;
+  const double before = peak_kib();
+  for (size_t range = 1; state.KeepRunning(); ++range) {
+    cl_kernel kernel = host.make_kernel();
+    host.launch(kernel, range);
+    host.table.clReleaseKernel(kernel);
+  }
+  state.counters["grown_KiB"] = peak_kib() - before;
+}
+
+void add_host_benchmarks(const std::string& name, const Host& host) {
+  cl_kernel kernel = host.make_kernel();
+  check(host.table.clSetKernelArg(kernel, 0, sizeof(cl_mem), nullptr), "set an argument");
+  for (const size_t range : {smallest_range, smallest_range + 1}) {
+    const char* found = range == smallest_range ? "hit" : "miss";
+    add(fmt::format("launch/idle-driver/{}/{}", found, name),
+        [&host, kernel, range](benchmark::State& state) {
+          launches(state, host, kernel, range, true);
+        })
+        ->Threads(1)
+        ->Threads(8);
+  }
+  add("launch/real-driver/" + name, [&host, kernel](benchmark::State& state) {
+    launches(state, host, kernel, smallest_range, false);
+  })->UseRealTime();
+  add("create-launch-release/" + name, [&host](benchmark::State& state) {
+    kernel_objects(state, host);
+  })->Iterations(1'000'000);
+}
+
+void add_build_benchmark(const std::string& name, const Table& table,
+                         const std::function<cl_program()>& make) {
+  add("build/" + name,
+      [&table, make](benchmark::State& state) {
+        while (state.KeepRunning()) table.clReleaseProgram(make());
+      })
+      ->UseRealTime()
+      ->Unit(benchmark::kMillisecond)
+      ->MinTime(2);
+}
+
+}  // namespace
+
+void add_benchmarks(const std::vector<std::string>& /*operands*/) {
+  open_loader();
+  static const Rig rig;
+  static const Host bare(rig, rig.bare);
+  static const Host hooked(rig, *rig.hooked);
+  if (rig.hooked->clSetKernelArg != rig.bare.clSetKernelArg) fail("clSetKernelArg is hooked");
+  benchmark::AddCustomContext("device",
+                              rig.device.facts.name + ", driver " + rig.device.facts.driver);
+  add_host_benchmarks("bare", bare);
+  add_host_benchmarks("lwstune", hooked);
+
+  add_build_benchmark("cold", rig.bare, [] {
+    return rig.build_through(rig.bare, "-DCOLD_" + digest(unique_name()));
+  });
+  add_build_benchmark("warm-driver-cache", rig.bare, [] { return rig.build_through(rig.bare); });
+  add_build_benchmark("bare-binary", rig.bare, [] {
+    return build(rig.context.get(), rig.device.handle, {CodeKind::binary, rig.binary.bytes})
+        .disown();
+  });
+  add_build_benchmark("served", *rig.hooked, [] { return rig.build_through(*rig.hooked); });
+}
+
+}  // namespace lwstune

@@ -1,0 +1,86 @@
+// What `lwstune run` adds to the life of a tiny program, by the size of the store. Bare and
+// intercepted runs take turns, and the counters are the medians of their differences.
+//   [LWSTUNE_DEVICE=...] start_up [--benchmark_...]
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "bench/main.hpp"
+#include "core/settings.hpp"
+#include "store/store.hpp"
+#include "tuner/engine.hpp"
+#include "tuner/installation.hpp"
+#include "tuner/process.hpp"
+
+namespace lwstune {
+namespace {
+
+struct Life {
+  Duration time{};
+  long peak_kib = 0;
+};
+
+Life live(const CommandLine& command) {
+  const Clock::time_point start = Clock::now();
+  int status = 0;
+  rusage usage{};
+  wait4(spawn(command, environment()), &status, 0, &usage);
+  if (status != 0) fail("{} ended with {}", command.front(), describe_ending(status));
+  return {Clock::now() - start, usage.ru_maxrss};
+}
+
+void fill(const fs::path& file, const DeviceId& device, const ProgramId& own, size_t results,
+          size_t programs) {
+  const Store store = Store::open(file);
+  Transaction transaction(store.database());
+  for (size_t at = 0; at < results; ++at) {
+    const ProgramId program =
+        at % programs == 0 ? own : ProgramId{digest(std::to_string(at % programs))};
+    Result result = Result::pending(
+        device, {program, at % 7 == 0 ? "k" : fmt::format("k{}", at % 7), {{64 * (at + 2)}}});
+    static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
+    result.local = {64};
+    store.put(result);
+  }
+  transaction.commit();
+}
+
+void compare(benchmark::State& state, const DeviceId& device, const std::string& binary) {
+  const ScratchFolder scratch;
+  const fs::path store = scratch.path() / "store.db";
+  fill(store, device, identify({CodeKind::binary, binary}).id, static_cast<size_t>(state.range(0)),
+       static_cast<size_t>(state.range(1)));
+  write_file(scratch.path() / "k.bin", binary);
+  const fs::path bench = fs::canonical("/proc/self/exe").parent_path();
+  const CommandLine bare{bench / "first_launch", scratch.path() / "k.bin"};
+  const CommandLine run{bench / "../bin/lwstune", "run", "--store", store, "--", bare[0], bare[1]};
+  live(bare);
+
+  std::vector<Duration> added;
+  long grown = 0;
+  while (state.KeepRunning()) {
+    const Life without = live(bare);
+    const Life with = live(run);
+    added.push_back(with.time - without.time);
+    grown = with.peak_kib - without.peak_kib;
+    state.SetIterationTime(ratio(without.time, std::chrono::seconds(1)));
+  }
+  state.counters["added_ms"] = ratio(median(added), std::chrono::milliseconds(1));
+  state.counters["added_MiB"] = static_cast<double>(grown) / 1024;
+}
+
+}  // namespace
+
+void add_benchmarks(const std::vector<std::string>& /*operands*/) {
+  open_loader();
+  const Device device = choose_device(all_devices(), Settings::from_environment().device);
+  const std::string binary = Engine(device).take_binary({.code = "kernel void k() {}"}, {}).bytes;
+  add("start-up",
+      [id = device.facts.id, binary](benchmark::State& state) { compare(state, id, binary); })
+      ->ArgNames({"results", "programs"})
+      ->ArgsProduct({{10'000, 100'000}, {100, 1}})
+      ->Iterations(61)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+}  // namespace lwstune
