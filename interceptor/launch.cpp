@@ -73,6 +73,7 @@ cl_int watch(const LaunchCall& call) {
   attempt([&] {
     if (error == CL_SUCCESS) await_launch(*sighting.slot, *timed.event, own_event == nullptr);
   });
+  if (error != CL_SUCCESS && sighting.retract) sighting.retract();
   if (sighting.capture) await_capture(std::move(sighting.capture), error == CL_SUCCESS);
   return error;
 }

@@ -13,6 +13,7 @@ struct Watched {
   size_t slot = 0;
   bool is_open = true;  // Whether another set of scalars would be captured.
   bool is_examined = false;
+  int retries = 3;  // After the host's own call has failed.
   std::set<std::string> scalar_sets;
 };
 
@@ -61,7 +62,16 @@ class Watcher {
     // Closed while it is examined, so that other threads do not capture what may be barred.
     watched_->is_open = false;
     lock.unlock();
-    attempt([&] { sighting.capture = examine(scalars, is_first); });
+    attempt([&] {
+      sighting.retract = [&watched = *watched_, scalars, is_first] {
+        const std::lock_guard guard(books());
+        if (watched.retries-- <= 0) return;
+        watched.scalar_sets.erase(scalars);
+        watched.is_open = true;
+        watched.is_examined = !is_first;
+      };
+      sighting.capture = examine(scalars, is_first);
+    });
     lock.lock();
     watched_->is_open = sighting.capture && watched_->scalar_sets.size() < settings_.scalar_sets;
     return sighting;

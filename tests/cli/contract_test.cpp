@@ -94,11 +94,13 @@ TEST_F(Cli, TheBudgetEndsEvenAHangAndCapturesWait) {
 
 TEST_F(Cli, ASizeThatOverflowsTheStackIsBarred) {
   write_workload("int big[8192]; for (int i = 0; i < 8192; ++i) big[i] = i * out[0]; out[get_global_id(0)] = big[out[1]];",
-                 R"([{"global": 4096, "baseline": 1}])");
+                 R"([{"global": 1021, "baseline": 1}])");
   // PoCL gives each item of a group a copy of the array.
-  variables["POCL_WORK_GROUP_METHOD"] = "loopvec";
-  EXPECT_EQ(lwstune("tune w.json --level normal").status, 0);
-  EXPECT_GE(result_of("k").outcome, Outcome::baseline_best);
+  EXPECT_EQ(lwstune("tune w.json --level exhaustive").status, 0);
+  const Result result = result_of("k");
+  EXPECT_GE(result.outcome, Outcome::baseline_best);
+  EXPECT_THAT(store().landscape(result.device, result.config_id)->timings,
+              testing::Contains(testing::Field(&Timing::status, Status::crashed)));
 }
 
 TEST_F(Cli, ListPrintsTheContractsFields) {

@@ -14,7 +14,7 @@ class Shipping : public Scratch {
     result.date = date;
     into.put(device);
     into.put(result);
-    into.put(device.id, result.config_id, {256, 32, {{{}, Status::ok, {Duration(2000)}}, {{16}, Status::ok, {Duration(1000)}}}});
+    into.put(device.id, result.config_id, {256, 32, {{{}, Status::ok, {Duration(20010)}}, {{16}, Status::ok, {Duration(10000)}}}});
     into.put(device.id, result.config.program, Binary{std::string(100'000, 'b')}, date);
   }
 };

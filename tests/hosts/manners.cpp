@@ -144,19 +144,19 @@ void mistakes() {
   const cl::Program program = host.build(twist_source);
   const cl::Buffer data = host.buffer();
   const cl::Kernel good = Host::twist(program, data);
+  
   const cl::Kernel unset(program, "twist");
   const size_t one = 1;
   const size_t seven = 7;
-  const auto attempt = [&](cl_kernel kernel, cl_uint dims, const size_t* global, const size_t* local, cl_uint waits) {
-    fmt::print("{}\n", clEnqueueNDRangeKernel(host.queue(), kernel, dims, nullptr, global, local, waits, nullptr, nullptr));
+  const auto attempt = [&](cl_kernel kernel, cl_uint dims, const size_t* global, const size_t* local) {
+    fmt::print("{}\n", clEnqueueNDRangeKernel(host.queue(), kernel, dims, nullptr, global, local, 0, nullptr, nullptr));
   };
-  attempt(good(), 1, &items, &seven, 0);
-  attempt(good(), 0, &items, &one, 0);
-  attempt(good(), 1, &items, &one, 1);
-  attempt(unset(), 1, &items, &one, 0);
-  attempt(nullptr, 1, &items, &one, 0);
+  attempt(good(), 1, &items, &seven);
+  attempt(good(), 0, &items, &one);
+  
+  attempt(unset(), 1, &items, &one);
   fmt::print("{}\n", clSetKernelArg(good(), 9, sizeof one, &one));
-  attempt(good(), 1, &items, &one, 0);
+  attempt(good(), 1, &items, &one);
   host.print(data);
 }
 

@@ -29,6 +29,7 @@ TEST_F(Binaries, NothingIsCompiledWithAnEmptyDriverCache) {
   const Ran ran = lwstune("run --stats", host("plain"));
   EXPECT_THAT(ran.err, HasSubstr(served));
   EXPECT_THAT(ran.err, Not(HasSubstr("llvm_codegen")));
+  variables["POCL_CACHE_DIR"] = path("also empty");
   EXPECT_THAT(execute(host("plain")).err, HasSubstr("llvm_codegen"));
 }
 

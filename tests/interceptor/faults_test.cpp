@@ -131,6 +131,8 @@ TEST_F(StoreFault, ReadOnly) {
 
 TEST_F(StoreFault, OnAFullDisk) {
   const std::string expected = execute(host("scalars")).out;
+  // PoCL's compiler writes larger files than the limit allows, so the program is served.
+  lwstune("tune --level none", host("scalars"));
   // Room for the driver's files and the journal, but not for a capture.
   const Ran ran = finish(start(command("tune", host("scalars")), [] {
     const rlimit limit{900 << 10, 900 << 10};

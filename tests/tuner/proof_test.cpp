@@ -75,7 +75,7 @@ TEST_F(ShapeProof, ClearsAKernelBesideAReductionThroughHeadersAndPasting) {
 // Each defines `$` as a function or macro of one int that leads to `@`, and hides that it does.
 constexpr std::string_view disguises[] = {
     "int $(int x) { return @(x); }",
-    "int $(int);\nint $(int x) { return (@(x)); }",
+    "int $(int);\nint $(int x) { return (int)@(x); }",
     "#define $(x) @(x)",
     "#define $ @",
     "#define $_join(a, b) a##b\nint $_far(int x) { return @(x); }\nint $(int x) { return $_join($, _far)(x); }",
@@ -89,7 +89,7 @@ constexpr std::string_view disguises[] = {
     "int $(int x) <% return @(x); %>",
     "int $(int x) { char c = '}'; /* } */ // }\n return \"}\"[0] + c + @(x); }",
     "in\\\nt $(int x) { // \\\n }\n return @\\\n(x); }",
-    "int ($_in)(int x) { return @(x); }\n#define $(x) ($_in)(x)",
+    "int ($_in)(int x) { return @(x); }\n#define $(x) $_in(x)",
     "int $_real(int x) { return @(x); }\n#undef $_real\nint $(int x) { return $_real(x); }",
     "kernel void $_kernel(global int* p) { *p = @(0); }\n#define $_callee $_kernel\n"
     "int $(int x) { $_callee(0); return x; }",

@@ -16,6 +16,7 @@ constexpr double interval_z = 1.96;
 constexpr size_t most_prior_pairs = 4;
 // Beyond what any device gains against itself twice running, whatever its timer shows.
 constexpr double plain_gain = 1.1;
+constexpr double stumble = 1.15;
 // Near a device's floor, launches of equal work differ by this much for reasons of their own.
 constexpr Duration least_saving = std::chrono::nanoseconds(150);
 
@@ -65,9 +66,11 @@ class Gains {
   std::vector<double> logs_;  // Sorted.
 };
 
-size_t fewest_pairs(const Problem& problem, double gain) {
+size_t fewest_pairs(const Problem& problem, double gain, const Noise& noise) {
   // On shared cores a launch has "gained" 1.8 times against itself.
   if (problem.type == DeviceType::cpu) return gain > 3 ? 4 : 8;
+  // A device that has been seen to stumble must not win by stumbling twice.
+  if (noise.widest > std::log(stumble) && std::log(gain) < 1.5 * noise.widest) return 7;
   return gain > plain_gain ? 2 : 3;
 }
 
@@ -98,7 +101,7 @@ Duel confirm(const Problem& problem, Sampler& sampler, const Size& local, size_t
                           std::sqrt(static_cast<double>(pairs) / static_cast<double>(most_pairs));
     const bool is_futile = hope < std::max(std::log(least_gain), needed);
     // A gain that is not there is given up sooner than one is believed.
-    if (pairs < fewest_pairs(problem, is_futile ? HUGE_VAL : gain)) continue;
+    if (pairs < fewest_pairs(problem, is_futile ? HUGE_VAL : gain, sampler.noise())) continue;
     const double doubt = std::exp(gains.margin(strict_z));
     const Duration saving = typical - duel.comparison.tuned;
     duel.wins = !is_futile && gain >= least_gain && gain > doubt &&

@@ -82,7 +82,7 @@ Noise Sampler::noise() const {
   if (steps.empty()) return {};
   std::ranges::sort(steps);
   // The median step between two normal samples is 0.95 deviations, and ignores outliers.
-  return {steps[steps.size() / 2] / 0.95, steps.size()};
+  return {steps[steps.size() / 2] / 0.95, steps.size(), steps.back()};
 }
 
 Duration Sampler::tick() const {

@@ -10,6 +10,7 @@ namespace lwstune {
 struct Noise {
   double deviation = 0;  // Of the logarithm of a time.
   size_t evidence = 0;   // Degrees of freedom behind it.
+  double widest = 0;     // The largest step between two samples of one size, likewise.
 };
 
 // Takes samples, keeps them all, and bars a size that cannot give one.
