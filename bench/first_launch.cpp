@@ -1,4 +1,5 @@
-// The least that a program can do: first_launch BINARY builds it and makes its kernel `k`.
+// The least that a program can do: first_launch BINARY launches its kernel `k`, and prints its
+// peak memory in KiB.
 #include <cstdio>
 
 #include "core/files.hpp"
@@ -22,6 +23,8 @@ int main(int argc, char** argv) try {
                                    nullptr, nullptr),
         "launch");
   check(api.clFinish(queue.get()), "wait");
+  const std::string status = read_file("/proc/self/status");
+  fmt::print("{}\n", std::stol(status.substr(status.find("VmHWM:") + 6)));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

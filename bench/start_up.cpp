@@ -1,8 +1,8 @@
 // What `lwstune run` adds to the life of a tiny program, by the size of the store. Bare and
 // intercepted runs take turns, and the counters are the medians of their differences.
 //   [LWSTUNE_DEVICE=...] start_up [--benchmark_...]
-#include <sys/resource.h>
-#include <sys/wait.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "bench/main.hpp"
 #include "core/settings.hpp"
@@ -19,13 +19,14 @@ struct Life {
   long peak_kib = 0;
 };
 
-Life live(const CommandLine& command) {
+// The program reports its own peak, since the kernel's count for a child starts at its parent's.
+Life live(const CommandLine& command, const fs::path& peak_file) {
   const Clock::time_point start = Clock::now();
-  int status = 0;
-  rusage usage{};
-  wait4(spawn(command, environment()), &status, 0, &usage);
+  const int status = wait_for(
+      spawn(command, environment(), [&] { dup2(creat(peak_file.c_str(), 0600), STDOUT_FILENO); }));
+  const Duration time = Clock::now() - start;
   if (status != 0) fail("{} ended with {}", command.front(), describe_ending(status));
-  return {Clock::now() - start, usage.ru_maxrss};
+  return {time, std::stol(read_file(peak_file))};
 }
 
 void fill(const fs::path& file, const DeviceId& device, const ProgramId& own, size_t results,
@@ -53,13 +54,13 @@ void compare(benchmark::State& state, const DeviceId& device, const std::string&
   const fs::path bench = fs::canonical("/proc/self/exe").parent_path();
   const CommandLine bare{bench / "first_launch", scratch.path() / "k.bin"};
   const CommandLine run{bench / "../bin/lwstune", "run", "--store", store, "--", bare[0], bare[1]};
-  live(bare);
-
+  const fs::path peak = scratch.path() / "peak";
+  live(bare, peak);
   std::vector<Duration> added;
   long grown = 0;
   while (state.KeepRunning()) {
-    const Life without = live(bare);
-    const Life with = live(run);
+    const Life without = live(bare, peak);
+    const Life with = live(run, peak);
     added.push_back(with.time - without.time);
     grown = with.peak_kib - without.peak_kib;
     state.SetIterationTime(ratio(without.time, std::chrono::seconds(1)));

@@ -21,12 +21,12 @@ std::string_view name_of(Enum value) {
 
 template <Named Enum>
 Enum parse_name(std::string_view text) {
-  std::string choices;
-  size_t index = 0;
-  for (const std::string_view name : names(Enum{})) {
-    if (name == text) return static_cast<Enum>(index);
-    choices.append(index++ == 0 ? "" : ", ").append(name);
+  const auto& all = names(Enum{});
+  for (size_t at = 0; at < all.size(); ++at) {
+    if (all[at] == text) return static_cast<Enum>(at);
   }
+  std::string choices;
+  for (const std::string_view name : all) choices.append(choices.empty() ? "" : ", ").append(name);
   fail("'{}' is not one of {}", text, choices);
 }
 

@@ -17,6 +17,8 @@ constexpr size_t most_prior_pairs = 4;
 // Beyond what any device gains against itself twice running, whatever its timer shows.
 constexpr double plain_gain = 1.1;
 constexpr double stumble = 1.15;
+// Where samples stumble a duel lasts for many looks, so each is stricter: 1 in 300.
+constexpr double wary_z = 2.713;
 // Near a device's floor, launches of equal work differ by this much for reasons of their own.
 constexpr Duration least_saving = std::chrono::nanoseconds(150);
 
@@ -102,7 +104,8 @@ Duel confirm(const Problem& problem, Sampler& sampler, const Size& local, size_t
     const bool is_futile = hope < std::max(std::log(least_gain), needed);
     // A gain that is not there is given up sooner than one is believed.
     if (pairs < fewest_pairs(problem, is_futile ? HUGE_VAL : gain, sampler.noise())) continue;
-    const double doubt = std::exp(gains.margin(strict_z));
+    const bool stumbles = sampler.noise().widest > std::log(stumble);
+    const double doubt = std::exp(gains.margin(stumbles ? wary_z : strict_z));
     const Duration saving = typical - duel.comparison.tuned;
     duel.wins = !is_futile && gain >= least_gain && gain > doubt &&
                 saving >= std::max(least_saving, 2 * sampler.tick());
