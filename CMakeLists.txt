@@ -37,6 +37,8 @@ find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(OpenCLHeaders REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 find_path(LWSTUNE_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 # The build tree has the installed layout, so one relative path finds everything in both.

@@ -67,7 +67,8 @@ class Arena {
     const DeviceType type = is_cpu() ? DeviceType::cpu : DeviceType::gpu;
     for (const fs::path& file : workload_files(workloads)) {
       for (Launch& launch : read_workload(file)) {
-        if (launch.only_for.value_or(type) == type) cases_.push_back({std::move(launch)});
+        if (launch.only_for.value_or(type) == type && !launch.space)
+          cases_.push_back({std::move(launch)});
       }
     }
     bench_.prepare();

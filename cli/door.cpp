@@ -93,7 +93,8 @@ void open_doors(Variables& variables, const std::string& program, Door door) {
 
 }  // namespace
 
-Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass) {
+Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass,
+                         const fs::path& stats) {
   Variables variables = environment();
   for (const auto& [name, value] : call.flags) variables[name] = value;
   // A child may start in another folder.
@@ -103,6 +104,7 @@ Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass
   }
   variables[internal::mode] = name_of(mode);
   variables[internal::pass] = pass;
+  variables[internal::stats] = stats;
   open_doors(variables, call.program.front(), call.settings.door);
   return variables;
 }

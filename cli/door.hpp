@@ -6,8 +6,9 @@
 namespace lwstune {
 
 // The environment in which the invocation's program, and its children, meet the interceptor.
-// `pass` is where it reports to, if anywhere.
-Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass = {});
+// `pass` is where it reports launches to, and `stats` its counts, if anywhere.
+Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass = {},
+                         const fs::path& stats = {});
 
 // Runs the program to its end, passing signals on. Returns the status as waitpid gives it.
 int run_host(const CommandLine& program, const Variables& variables);

@@ -39,7 +39,13 @@ size_t write_recording(const Store& store, const Filter& filter, const fs::path&
   for (const Result& result : store.results()) {
     auto landscape =
         filter.picks(result) ? store.landscape(result.device, result.config_id) : std::nullopt;
-    if (!landscape || landscape->find(result.config.shape.baseline) == nullptr) continue;
+    const Shape& shape = result.config.shape;
+    if (!landscape || !result.config.terms.empty() || landscape->find(shape.baseline) == nullptr)
+      continue;
+    // A recording is of whole launches only.
+    std::erase_if(landscape->timings, [&](const Timing& timing) {
+      return timing.local != shape.baseline && !can_cover(timing.local, shape.global, false);
+    });
     launches[result.device].push_back(
         {result.config.kernel, result.config.shape, std::move(*landscape)});
   }

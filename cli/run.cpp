@@ -8,12 +8,23 @@
 namespace lwstune {
 namespace {
 
+// Without a service nobody else would tidy up after the hosts that have ended.
+constexpr size_t spared_journals = 32;
+
+Variables variables_for(const Invocation& call, const fs::path& stats = {}) {
+  if (!call.has("capture")) return host_variables(call, Mode::run, {}, stats);
+  const PassFolder inbox{Spool(call.settings.store).inbox()};
+  inbox.make();
+  Journal::drop_ended(inbox.journal(), spared_journals);
+  return host_variables(call, Mode::capture, inbox.path, stats);
+}
+
 int run_with_stats(const Invocation& call) {
   catch_stop_signals();
   const ScratchFolder scratch;
   const PassFolder pass{scratch.path()};
   make_private_folders(pass.journal());
-  const int status = run_host(call.program, host_variables(call, Mode::run, pass.path));
+  const int status = run_host(call.program, variables_for(call, pass.path));
   const Journal journal = Journal::read(pass.journal());
   if (call.has("json")) {
     std::fputs(stats_json(journal.counts).c_str(), stderr);
@@ -28,12 +39,13 @@ int run_with_stats(const Invocation& call) {
 int run(const Invocation& call) {
   std::error_code unreadable;
   // A default store that is not there yet is no news, but a typing mistake is.
-  if (call.flags.contains("LWSTUNE_STORE") && !fs::exists(call.settings.store, unreadable) &&
+  if (call.flags.contains("LWSTUNE_STORE") && !call.has("capture") &&
+      !fs::exists(call.settings.store, unreadable) &&
       !fs::exists(call.settings.shipped_store, unreadable)) {
     say(fmt::format("there is no store at {}; the program runs as it is", call.settings.store));
   }
   if (call.has("stats") || call.has("json")) return end_like(run_with_stats(call));
-  execute(call.program, host_variables(call, Mode::run));
+  execute(call.program, variables_for(call));
 }
 
 }  // namespace
@@ -42,8 +54,11 @@ Command run_command() {
   return {"run",
           "Run a program with the stored sizes and binaries",
           Operands::program,
-          "store shipped-store no-binaries door",
-          {{"stats", "", "Afterwards, count the hits and misses"},
+          "store shipped-store no-binaries no-split nearest door level trust capture-limit "
+          "shape-limit scalar-sets",
+          {{"capture", "",
+            "Hand what the store lacks to lwstune serve, and take up its results while running"},
+           {"stats", "", "Afterwards, count the hits and misses"},
            {"json", "", "The same counts as JSON"}},
           run};
 }

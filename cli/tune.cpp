@@ -104,7 +104,7 @@ Command tune_command() {
       "Run a program once and tune what it launches; or tune workload files",
       Operands::files_or_program,
       "store shipped-store device level budget seed trust retune no-binaries keep capture-limit "
-      "shape-limit scalar-sets candidate-timeout store-limit door",
+      "shape-limit scalar-sets candidate-timeout store-limit no-split door lock-folder",
       {{"pending", "", "Tune the captures that earlier passes left"}, json_option},
       tune};
 }

@@ -8,11 +8,12 @@
 namespace lwstune {
 
 enum class Counter : uint8_t {
-  hit,       // Launched with a stored size.
-  miss,      // The store does not know the launch.
-  refused,   // The driver refused the stored size.
-  unlisted,  // Past the limit on how many configurations a pass lists.
-  served,    // Built from a stored binary.
+  hit,        // Launched with a stored size.
+  predicted,  // Launched with a size derived from other shapes.
+  miss,       // The store does not know the launch.
+  refused,    // The driver refused the stored size.
+  unlisted,   // Past the limit on how many configurations a pass lists.
+  served,     // Built from a stored binary.
   count_
 };
 

@@ -32,6 +32,12 @@ struct DeviceFacts {
   Bytes max_allocation;
 };
 
+// The most that simple kernels were seen to do in a second.
+struct Peaks {
+  double bytes = 0;
+  double flops = 0;
+};
+
 // Whether a user's text picks this device: its id, or part of its name or its platform's.
 inline bool is_called(const DeviceFacts& facts, std::string_view text) {
   return text == facts.id.text ||

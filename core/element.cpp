@@ -35,6 +35,14 @@ long double half_bits(double number) {
   return bits + (std::signbit(number) ? 0x8000 : 0);
 }
 
+double half_value(int bits) {
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  const double sign = bits >= 0x8000 ? -1 : 1;
+  if (exponent == 31) return sign * (fraction == 0 ? HUGE_VAL : std::nan(""));
+  return sign * std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
+}
+
 }  // namespace
 
 size_t size_of(Element element) {
@@ -56,6 +64,14 @@ void encode(Element element, long double number, char* bytes) {
     const auto value = static_cast<decltype(zero)>(number);
     std::memcpy(bytes, &value, sizeof value);
   });
+}
+
+long double decode(Element element, const char* bytes) {
+  const long double number = with_storage(element, [&](auto value) {
+    std::memcpy(&value, bytes, sizeof value);
+    return static_cast<long double>(value);
+  });
+  return element == Element::f16 ? half_value(static_cast<int>(number)) : number;
 }
 
 }  // namespace lwstune

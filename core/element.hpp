@@ -5,10 +5,10 @@
 
 #include "core/names.hpp"
 
+#include "lwstune/types.hpp"
+
 namespace lwstune {
 
-// OpenCL C's scalar types.
-enum class Element : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
 constexpr std::array<std::string_view, 11> names(Element /*tag*/) {
   return {"char", "uchar", "short", "ushort", "int",   "uint",
           "long", "ulong", "half",  "float",  "double"};
@@ -22,5 +22,6 @@ inline bool is_integer(Element element) {
 bool can_hold(Element element, long double number);
 // Writes `size_of(element)` bytes. A long double holds every 64-bit integer.
 void encode(Element element, long double number, char* bytes);
+long double decode(Element element, const char* bytes);
 
 }  // namespace lwstune

@@ -2,16 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <stdexcept>
 #include <utility>
 
-namespace lwstune {
+#include "lwstune/types.hpp"
 
-// A failure whose message is fit to show to the user as it stands.
-class Error : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace lwstune {
 
 // The user asked for something that makes no sense, as opposed to something that did not work.
 class UsageError : public Error {

@@ -10,9 +10,9 @@
 namespace lwstune {
 
 // What came of running a size. Anything but `ok` bars it.
-enum class Status : uint8_t { ok, refused, untimed, wrong, crashed, hung };
-constexpr std::array<std::string_view, 6> names(Status /*tag*/) {
-  return {"ok", "refused", "untimed", "wrong", "crashed", "hung"};
+enum class Status : uint8_t { ok, refused, unbuilt, untimed, wrong, crashed, hung };
+constexpr std::array<std::string_view, 7> names(Status /*tag*/) {
+  return {"ok", "refused", "unbuilt", "untimed", "wrong", "crashed", "hung"};
 }
 
 struct Timing {

@@ -24,6 +24,7 @@ struct ProgramSpec {
   std::string code;
   std::string options;
   std::string directory;  // Where relative includes are resolved.
+  std::string root;       // A folder that stands for / to the include paths; empty for / itself.
 };
 
 // The process that a capture came from, as far as a driver can tell.

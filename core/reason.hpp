@@ -32,8 +32,10 @@ enum class Reason : uint8_t {
   output_differs,
   no_gain,
   loses_elsewhere,
+  loses_in_program,
   // Work that is left for a later pass.
   out_of_time,
+  too_noisy,
   not_tuned_yet,
   capture_limit,
   shape_limit,

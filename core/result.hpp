@@ -15,7 +15,6 @@ constexpr std::array<std::string_view, 4> names(Outcome /*tag*/) {
   return {"pending", "skipped", "baseline-best", "tuned"};
 }
 
-enum class Level : uint8_t { none, fast, normal, wide, exhaustive };
 constexpr std::array<std::string_view, 5> names(Level /*tag*/) {
   return {"none", "fast", "normal", "wide", "exhaustive"};
 }
@@ -25,7 +24,7 @@ struct Config {
   ProgramId program;
   std::string kernel;
   Shape shape;
-
+  std::string terms;  // What else its caller allows or asks for; empty for an intercepted launch.
   ConfigId id() const;
 };
 
@@ -46,14 +45,42 @@ struct Usage {
   Duration time{};
 };
 
+// A whole program, run tuned and untuned in turn.
+struct Trial {
+  std::string command;  // A digest, since a command line may hold secrets.
+  std::string program;  // Its first word.
+  Comparison device_time;
+  Comparison wall_time;
+  uint32_t withdrawn = 0;
+};
+
+// What one launch does, by its workload's word.
+struct Work {
+  double flops = 0;
+  Bytes traffic;
+};
+
+// The winner among the variants of a kernel with parameters.
+struct Variant {
+  Values values;
+  Size global;
+  ProgramId program;  // Under which its binary is stored.
+};
+
 // What a pass made of a launch.
 struct Verdict {
   Outcome outcome = Outcome::pending;
   Reason reason = Reason::not_tuned_yet;
   Level level = Level::none;  // `none` where the search did not finish.
 
-  // Whether a pass at this level has nothing to add.
-  bool is_settled(Level wanted, bool trust) const;
+  bool split = false;    // The size does not divide the range, which is launched in pieces.
+  bool trusted = false;  // The shape proof was waived.
+
+  bool operator==(const Verdict&) const = default;
+  // Whether it speaks against changing the kernel's other launches without a replay.
+  bool casts_doubt() const {
+    return trusted || reason == Reason::not_repeatable || reason == Reason::output_differs;
+  }
 };
 
 struct Result : Verdict {
@@ -63,7 +90,9 @@ struct Result : Verdict {
   std::string detail;  // The construct, error or build log behind the reason.
   Size local;          // The baseline unless the outcome is `tuned`.
   Comparison comparison;
-  bool trusted = false;
+  std::optional<Comparison> in_program;  // Device time for one whole run.
+  std::optional<Variant> variant;
+  Work work;
   Bytes stack;      // The thread stack that `local` was seen to fit on a CPU.
   Duration cost{};  // Wall time spent on it.
   Usage usage;
@@ -72,6 +101,12 @@ struct Result : Verdict {
   Date date{};
 
   static Result pending(const DeviceId& device, const Config& config);
+  // A scheduler's own id says nothing of the program.
+  bool has_own_id() const { return config.program.empty(); }
+  const std::string& label() const { return has_own_id() ? config_id.text : config.kernel; }
+  // Whether the size can be launched as the result says.
+  bool is_coherent() const;
+  void win(const Size& winner);
   // Keeps the baseline, and sets the outcome that goes with the reason.
   void leave_alone(Reason why, std::string why_in_detail = {});
 };

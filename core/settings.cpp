@@ -66,6 +66,9 @@ constexpr Setting table[] = {
     {"retune", "", "0", "Tune again what the store has already settled", into<&Settings::retune>},
     {"no-binaries", "", "0", "Neither store nor serve compiled programs",
      into<&Settings::no_binaries>},
+    {"no-split", "", "0", "Never launch a range in pieces", into<&Settings::no_split>},
+    {"nearest", "", "0", "Give an unseen shape a size derived from its nearest tuned ones",
+     into<&Settings::nearest>},
     {"keep", "FOLDER", "", "Keep captures here as workload files; they hold the program's data",
      into<&Settings::keep>},
     {"capture-limit", "BYTES", "1G", "The most captured memory held at a time",
@@ -80,6 +83,8 @@ constexpr Setting table[] = {
      positive<&Settings::store_limit>},
     {"door", "DOOR", "auto", "How to get into the program: auto, layer or shim",
      into<&Settings::door>},
+    {"lock-folder", "FOLDER", "/tmp", "Where processes agree on whose turn it is to use a device",
+     into<&Settings::lock_folder>},
 };
 
 std::string default_store() {
@@ -103,6 +108,12 @@ std::string Setting::variable() const {
 
 std::span<const Setting> settings_table() {
   return table;
+}
+
+bool Settings::accepts(const Verdict& verdict) const {
+  if (verdict.outcome == Outcome::skipped) return !(trust && waived_by_trust(verdict.reason));
+  return verdict.outcome != Outcome::pending && verdict.level >= level &&
+         !(verdict.split && no_split);
 }
 
 Settings Settings::from_environment(const Variables& overrides) {

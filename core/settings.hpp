@@ -18,9 +18,16 @@ constexpr std::array<std::string_view, 3> names(Door /*tag*/) {
 }
 
 // What the interceptor does there.
-enum class Mode : uint8_t { off, run, tune };
-constexpr std::array<std::string_view, 3> names(Mode /*tag*/) {
-  return {"off", "run", "tune"};
+enum class Mode : uint8_t {
+  off,
+  run,              // Applies the store.
+  tune,             // Times and captures launches as the host makes them.
+  capture,          // Applies the store as it changes, and captures what it lacks.
+  profile,          // Applies the store and traces every launch.
+  profile_untuned,  // Traces every launch as the host makes it.
+};
+constexpr std::array<std::string_view, 6> names(Mode /*tag*/) {
+  return {"off", "run", "tune", "capture", "profile", "profile-untuned"};
 }
 
 // Defaults, flags, variables and help all come from the table in settings.cpp.
@@ -34,6 +41,8 @@ struct Settings {
   bool trust{};
   bool retune{};
   bool no_binaries{};
+  bool no_split{};
+  bool nearest{};
   std::string keep;
   Bytes capture_limit;
   uint64_t shape_limit{};
@@ -41,6 +50,11 @@ struct Settings {
   Duration candidate_timeout{};
   Bytes store_limit;
   Door door{};
+  std::string lock_folder;
+  bool wants_calm = false;  // The service's own: a busy device leaves a launch pending.
+
+  // Whether a pass with these settings has nothing to add to a verdict, short of `retune`.
+  bool accepts(const Verdict& verdict) const;
 
   // The defaults, under LWSTUNE_* variables, under `overrides`. Throws UsageError for a bad value.
   static Settings from_environment(const Variables& overrides = {});

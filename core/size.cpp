@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "core/error.hpp"
 
 namespace lwstune {
-namespace {
-
 std::vector<size_t> divisors_up_to(size_t number, size_t limit) {
   std::vector<size_t> divisors;
   for (size_t divisor = 1; divisor <= std::min(number, limit); ++divisor) {
@@ -15,8 +14,6 @@ std::vector<size_t> divisors_up_to(size_t number, size_t limit) {
   }
   return divisors;
 }
-
-}  // namespace
 
 Size Size::parse(std::string_view text) {
   Size size;
@@ -47,11 +44,23 @@ bool divides(const Size& local, const Size& global) {
   return true;
 }
 
-bool is_legal(const Size& local, const Size& global, const Limits& limits) {
+bool fits(const Size& local, const Limits& limits) {
   for (unsigned axis = 0; axis < local.dims(); ++axis) {
-    if (local[axis] > limits.max_axes[axis]) return false;
+    if (local[axis] == 0 || local[axis] > limits.max_axes[axis]) return false;
   }
-  return divides(local, global) && local.items() <= limits.max_group;
+  return local.items() <= limits.max_group;
+}
+
+bool is_legal(const Size& local, const Size& global, const Limits& limits) {
+  return fits(local, limits) && divides(local, global);
+}
+
+double doublings_apart(const Size& a, const Size& b) {
+  double total = 0;
+  for (unsigned axis = 0; axis < Size::max_dims; ++axis) {
+    total += std::abs(std::log2(static_cast<double>(a[axis]) / static_cast<double>(b[axis])));
+  }
+  return total;
 }
 
 std::vector<Size> legal_sizes(const Size& global, const Limits& limits) {
@@ -60,12 +69,18 @@ std::vector<Size> legal_sizes(const Size& global, const Limits& limits) {
     divisors[axis] =
         divisors_up_to(global[axis], std::min(limits.max_axes[axis], limits.max_group));
   }
+  return combinations(global.dims(), divisors, limits.max_group);
+}
+
+std::vector<Size> combinations(unsigned dims,
+                               const std::array<std::vector<size_t>, Size::max_dims>& extents,
+                               size_t max_group) {
   std::vector<Size> sizes;
-  for (const size_t x : divisors[0]) {
-    for (const size_t y : divisors[1]) {
-      for (const size_t z : divisors[2]) {
-        if (x * y * z > limits.max_group) break;
-        sizes.emplace_back(global.dims(), std::array{x, y, z}.data());
+  for (const size_t x : extents[0]) {
+    for (const size_t y : extents[1]) {
+      for (const size_t z : extents[2]) {
+        if (x * y * z > max_group) break;
+        sizes.emplace_back(dims, std::array{x, y, z}.data());
       }
     }
   }

@@ -20,6 +20,19 @@ struct Bytes {
   Bytes& operator+=(Bytes other) { return *this = *this + other; }
 };
 
+// A command's four times on its device's clock.
+struct Stamps {
+  Duration queued{};
+  Duration submitted{};
+  Duration started{};
+  Duration ended{};
+
+  // Zero if the stamps are missing or run backwards.
+  Duration run() const {
+    return started > Duration{} && ended > started ? ended - started : Duration{};
+  }
+};
+
 // "90s", "1.5m", "2h", "30d", "250ms"; a bare number is seconds.
 Duration parse_duration(std::string_view text);
 // "512M", "2GiB", "64 kB": all powers of 1024; a bare number is bytes.

@@ -54,10 +54,40 @@ std::string generate(const Memory& memory, const FileFill& fill) {
   return bytes;
 }
 
+std::string generate(const Memory& /*memory*/, const BytesFill& fill) {
+  return *fill.bytes;
+}
+
 }  // namespace
 
 Shape Launch::shape() const {
   return {global, baseline, is_offset(offset)};
+}
+
+Config Launch::config(const ProgramId& id) const {
+  return {id, kernel, shape(), space ? terms_of(*space) : terms_of(fit, candidates)};
+}
+
+std::string terms_of(Fit fit, const std::vector<Size>& candidates) {
+  std::string terms(fit == Fit::exact ? "" : name_of(fit));
+  for (const Size& local : candidates) terms.append(terms.empty() ? "" : " ").append(local.text());
+  return terms;
+}
+
+std::string terms_of(const Space& space) {
+  Hasher hasher;
+  for (const auto& [name, values] : space.parameters) {
+    hasher.add(name);
+    for (const int64_t value : values) hasher.add(std::to_string(value));
+  }
+  for (const auto* texts : {&space.constraints, &space.extents, &space.global, &space.local}) {
+    hasher.add(std::to_string(texts->size()));
+    for (const std::string& text : *texts) hasher.add(text);
+  }
+  for (const auto& [name, value] : space.reference) hasher.add(name).add(std::to_string(value));
+  if (space.tolerance)
+    hasher.add(fmt::format("{} {}", space.tolerance->absolute, space.tolerance->relative));
+  return "space " + hasher.finish();
 }
 
 std::string pattern(const Memory& memory) {

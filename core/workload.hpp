@@ -10,6 +10,7 @@
 #include "core/device.hpp"
 #include "core/element.hpp"
 #include "core/program.hpp"
+#include "core/result.hpp"
 #include "core/size.hpp"
 
 namespace lwstune {
@@ -26,7 +27,10 @@ struct FileFill {
   std::string path;
   std::string checksum;  // Empty for none.
 };
-using Fill = std::variant<ConstantFill, RandomFill, FileFill>;
+struct BytesFill {
+  std::shared_ptr<const std::string> bytes;
+};
+using Fill = std::variant<ConstantFill, RandomFill, FileFill, BytesFill>;
 
 // The numbers are OpenCL's own constants.
 struct ImageLayout {
@@ -56,6 +60,7 @@ struct MemoryArgument {
 };
 struct LocalArgument {
   Bytes size;
+  std::string expression;  // In place of the size, for a kernel with parameters.
 };
 struct SamplerArgument {
   bool normalized = false;
@@ -85,9 +90,23 @@ struct Launch {
   std::vector<Argument> arguments;
   std::optional<DeviceType> only_for;
   std::optional<Provenance> captured;
+  Fit fit = Fit::exact;
+  std::vector<Size> candidates;  // None for every size that fits.
+  std::optional<Space> space;    // With one, `global` is the problem's size.
+  Work work;
 
   Shape shape() const;
+  Config config(const ProgramId& id) const;
 };
+
+constexpr std::array<std::string_view, 3> names(Fit /*tag*/) {
+  return {"exact", "round-up", "non-uniform"};
+}
+
+// As a configuration has them; empty for an exact fit with any size.
+std::string terms_of(Fit fit, const std::vector<Size>& candidates);
+// Changes with anything that changes which variant should win.
+std::string terms_of(const Space& space);
 
 // The bytes that `memory` starts with.
 std::string contents(const Memory& memory);

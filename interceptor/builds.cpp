@@ -1,8 +1,10 @@
 // clBuildProgram: the one moment at which a host reads the store.
 
+#include "interceptor/follower.hpp"
 #include "interceptor/hooks.hpp"
 #include "interceptor/serving.hpp"
 #include "interceptor/shelf.hpp"
+#include "runtime/origin.hpp"
 #include "runtime/program_id.hpp"
 
 namespace lwstune {
@@ -35,24 +37,25 @@ class Builder {
         is_source_(record.spec.kind == CodeKind::source) {
     const Shelf shelf;
     identify_program(record, shelf);
-    if (build_->obstacle == Reason::none) shelf.load_plans(*build_);
+    if (build_->obstacle == Reason::none) open_plans(shelf);
     if (is_source_ && !session().settings.no_binaries) unserved_ = serve(shelf);
   }
 
   std::shared_ptr<const Build> build() const { return build_; }
 
   void report() const {
-    JournalWriter* counts = journal();
-    if (counts == nullptr) return;
-    if (build_->stand_in) counts->count(Counter::served);
-    if (unserved_ != Reason::none) counts->count_build(unserved_);
+    if (JournalWriter* counts = tally()) {
+      if (build_->stand_in) counts->count(Counter::served);
+      if (unserved_ != Reason::none) counts->count_build(unserved_);
+    }
     const bool worth_storing =
         unserved_ == Reason::no_binary || unserved_ == Reason::binary_rejected;
-    if (session().mode != Mode::tune || !worth_storing) return;
+    if (!session().captures() || !worth_storing || journal() == nullptr) return;
     const KnownDevice& device = known_device(devices_.front());
     Spool(session().settings.store)
         .publish(session().pass.captures() / PassFolder::key(device.facts.id, build_->id.text),
-                 "build", {.program = build_->spec, .captured = provenance(device, build_->id)});
+                 "build",
+                 {.program = build_->spec, .captured = provenance(device.facts, build_->id)});
   }
 
  private:
@@ -76,6 +79,16 @@ class Builder {
         (earlier->id != build_->id || earlier->obstacle != Reason::none)) {
       build_->obstacle = Reason::several_devices;
     }
+  }
+
+  void open_plans(const Shelf& shelf) {
+    build_->plans = std::make_shared<PlanBook>(PlanBook{build_->id});
+    if (session().captures() || session().settings.nearest) {
+      for (cl_device_id device : devices_)
+        build_->plans->devices.push_back(known_device(device).facts.id);
+    }
+    shelf.load_plans(*build_->plans);
+    if (session().mode == Mode::capture) follow_store(build_->plans);
   }
 
   Reason serve(const Shelf& shelf) {

@@ -21,10 +21,12 @@ void hook_programs(Table& table);
 void hook_builds(Table& table);
 void hook_serving(Table& table);
 void hook_kernels(Table& table);
+void hook_spans(Table& table);
 void hook_queues(Table& table);
 void hook_launch(Table& table);
-// Only while tuning.
+// Only while capturing.
 void hook_arguments(Table& table);
+// Only while timing.
 void hook_waits(Table& table);
 
 }  // namespace lwstune

@@ -27,12 +27,12 @@ void add_kernel(cl_kernel kernel, KernelRecord record) {
 void note_kernel(cl_kernel kernel, std::string_view name, cl_program program,
                  std::shared_ptr<const Build> build) {
   KernelRecord record{.build = std::move(build), .program = program};
-  if (record.build) {
-    const auto found = record.build->plans.find(name);
-    if (found != record.build->plans.end()) record.plans = &found->second;
+  if (record.build && record.build->plans) {
+    const std::lock_guard lock(books());
+    record.plans = &record.build->plans->of(name);
   }
-  if (session().mode == Mode::tune) {
-    record.name = name;
+  if (session().times()) record.name = name;
+  if (session().captures()) {
     record.arguments.resize(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
   }
   add_kernel(kernel, std::move(record));

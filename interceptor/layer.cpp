@@ -19,6 +19,13 @@ constexpr cl_uint layer_api_version = 100;
 constexpr cl_uint table_length = sizeof(Table) / sizeof(void*);
 Table hooks;
 
+// The library asks, so that its own launches are not intercepted.
+void* extension_function(const char* name) {
+  return name != nullptr && std::strcmp(name, next_table_query) == 0
+             ? &api
+             : api.clGetExtensionFunctionAddress(name);
+}
+
 // Makes no OpenCL call: the loader is not ready for one.
 void install() {
   const Mode mode = start_session();
@@ -27,11 +34,12 @@ void install() {
   hook_builds(hooks);
   hook_serving(hooks);
   hook_kernels(hooks);
+  hook_spans(hooks);
   hook_queues(hooks);
   hook_launch(hooks);
-  if (mode != Mode::tune) return;
-  hook_arguments(hooks);
-  hook_waits(hooks);
+  hook(hooks.clGetExtensionFunctionAddress, extension_function);
+  if (session().captures()) hook_arguments(hooks);
+  if (session().times()) hook_waits(hooks);
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 #include "interceptor/pending.hpp"
 
+#include <unistd.h>
+
 #include <list>
 
 #include "interceptor/hooks.hpp"
+#include "runtime/events.hpp"
 
 namespace lwstune {
 namespace {
@@ -11,8 +14,9 @@ namespace {
 constexpr size_t most_pending = 1 << 16;
 
 struct Pending {
-  size_t slot = 0;
+  TracedLaunch launch;
   Handle<cl_event> event;
+  Handle<cl_event> first;  // Of a split launch.
   std::unique_ptr<Capture> capture;
   bool is_wanted = true;
 };
@@ -36,28 +40,19 @@ void add(Pending entry) {
   pending().splice(pending().end(), node);
 }
 
-void record_time(const Pending& entry) {
-  const auto stamp = [&](cl_profiling_info name) {
-    cl_ulong time = 0;
-    api.clGetEventProfilingInfo(entry.event.get(), name, sizeof time, &time, nullptr);
-    return time;
-  };
-  const cl_ulong start = stamp(CL_PROFILING_COMMAND_START);
-  const cl_ulong end = stamp(CL_PROFILING_COMMAND_END);
-  if (start != 0 && end > start) journal()->add_time(entry.slot, Duration(end - start));
-}
-
-bool finish(Pending& entry) {
+bool finish(Pending& entry, std::vector<TracedLaunch>& trace) {
   if (entry.capture) {
-    if (!entry.capture->is_over()) return false;
+    if (!entry.capture->snapshot().is_over()) return false;
     if (entry.is_wanted) attempt([&] { entry.capture->publish(); });
     return true;
   }
-  cl_int status = CL_INVALID_EVENT;
-  api.clGetEventInfo(entry.event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                     nullptr);
+  const cl_int status = status_of(entry.event.get());
   if (status > CL_COMPLETE) return false;
-  if (status == CL_COMPLETE) record_time(entry);
+  if (status == CL_COMPLETE) {
+    entry.launch.stamps = stamps_of(entry.event.get(), entry.first.get());
+    journal()->add_time(entry.launch.launch, entry.launch.stamps.run());
+    if (session().traces()) attempt([&] { trace.push_back(entry.launch); });
+  }
   borrowed.release(entry.event.get());
   return true;
 }
@@ -68,8 +63,9 @@ void collect(bool look_at_all) noexcept {
   std::unique_lock lock(books());
   taken.swap(pending());
   lock.unlock();
+  std::vector<TracedLaunch> trace;
   for (auto entry = taken.begin(); entry != taken.end();) {
-    if (finish(*entry)) {
+    if (finish(*entry, trace)) {
       entry = taken.erase(entry);
     } else if (look_at_all) {
       ++entry;
@@ -77,6 +73,7 @@ void collect(bool look_at_all) noexcept {
       break;
     }
   }
+  if (!trace.empty()) attempt([&] { journal()->trace(trace); });
   lock.lock();
   pending().splice(pending().begin(), taken);
 }
@@ -146,9 +143,18 @@ cl_int set_callback(cl_event event, cl_int status, void (*notify)(cl_event, cl_i
 
 }  // namespace
 
-void await_launch(size_t slot, cl_event event, bool is_hosts) {
+void await_launch(size_t slot, const LaunchCall& call, const Sent& sent, bool is_hosts) {
+  static const auto process = static_cast<uint32_t>(getpid());
+  cl_event event = *call.event;
   if (is_hosts) api.clRetainEvent(event);
-  Pending entry{slot, Handle(event)};
+  if (sent.first) api.clRetainEvent(sent.first.get());
+  Pending entry{{.launch = static_cast<uint32_t>(slot),
+                 .process = process,
+                 .queue = reinterpret_cast<uintptr_t>(call.queue),
+                 .local = sent.local,
+                 .enqueued = Clock::now().time_since_epoch()},
+                Handle(event),
+                Handle(sent.first.get())};
   journal()->add_launch(slot);
   if (const std::lock_guard lock(books()); pending().size() >= most_pending) return;
   if (is_hosts) borrowed.add(event, true);

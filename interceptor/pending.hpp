@@ -10,7 +10,7 @@ namespace lwstune {
 // waits or asks, and never waited for.
 
 // Takes over the event's reference, unless it is the host's.
-void await_launch(size_t slot, cl_event event, bool is_hosts);
+void await_launch(size_t slot, const LaunchCall& call, const Sent& sent, bool is_hosts);
 void await_capture(std::unique_ptr<Capture> capture, bool is_wanted) noexcept;
 
 // Stops at the first that is unfinished, so it is cheap enough for every launch.

@@ -67,7 +67,7 @@ cl_program link(cl_context context, cl_uint count, const cl_device_id* devices, 
   cl_program program =
       api.clLinkProgram(context, count, devices, options, input_count, inputs, notify, data, error);
   return noted(program, [&] {
-    if (JournalWriter* counts = journal()) counts->count_build(Reason::linked_program);
+    if (JournalWriter* counts = tally()) counts->count_build(Reason::linked_program);
     Hasher content;
     content.add(options != nullptr ? options : "");
     for (cl_uint at = 0; at < input_count; ++at) {

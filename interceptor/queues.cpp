@@ -1,4 +1,4 @@
-// Notes each queue's device. While tuning it also turns profiling on, and hides that it did.
+// Notes each queue's device. While timing it also turns profiling on, and hides that it did.
 
 #include <cstring>
 
@@ -18,17 +18,17 @@ struct Disguise {
 constinit HandleTable<Disguise> disguises;
 
 bool should_add_profiling(cl_command_queue_properties wanted) {
-  return session().mode == Mode::tune &&
-         (wanted & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) == 0;
+  return session().times() && (wanted & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) == 0;
 }
 
 cl_command_queue noted(cl_command_queue queue, cl_device_id device,
                        cl_command_queue_properties wanted, Disguise disguise = {}) {
   if (queue == nullptr) return nullptr;
   attempt([&] {
-    if (session().mode == Mode::tune) disguises.add(queue, std::move(disguise));
+    if (session().times()) disguises.add(queue, std::move(disguise));
     queues.add(queue,
-               {&known_device(device), (wanted & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0});
+               {&known_device(device), (wanted & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
+                (wanted & CL_QUEUE_PROFILING_ENABLE) != 0});
   });
   return queue;
 }
@@ -98,12 +98,14 @@ cl_int queue_info(cl_command_queue queue, cl_command_queue_info name, size_t roo
   return error;
 }
 
+decltype(Table::clGetEventProfilingInfo) inner_profiling_info;
+
 cl_int profiling_info(cl_event event, cl_profiling_info name, size_t room, void* value,
                       size_t* size) {
   cl_command_queue queue = nullptr;
   api.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, nullptr);
   if (disguise_of(queue) != nullptr) return CL_PROFILING_INFO_NOT_AVAILABLE;
-  return api.clGetEventProfilingInfo(event, name, room, value, size);
+  return inner_profiling_info(event, name, room, value, size);
 }
 
 }  // namespace
@@ -113,7 +115,8 @@ void hook_queues(Table& table) {
   hook(table.clCreateCommandQueueWithProperties, create_queue_with);
   hook(table.clRetainCommandQueue, on_retain<&Table::clRetainCommandQueue, queues>);
   hook(table.clReleaseCommandQueue, on_release<&Table::clReleaseCommandQueue, queues>);
-  if (session().mode != Mode::tune) return;
+  if (!session().times()) return;
+  inner_profiling_info = table.clGetEventProfilingInfo;
   hook(table.clGetCommandQueueInfo, queue_info);
   hook(table.clGetEventProfilingInfo, profiling_info);
 }

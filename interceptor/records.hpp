@@ -3,40 +3,16 @@
 #include <atomic>
 #include <map>
 #include <memory>
-#include <unordered_map>
+
 #include <vector>
 
 #include "core/program.hpp"
 #include "core/result.hpp"
 #include "interceptor/handle_table.hpp"
+#include "interceptor/plans.hpp"
 #include "interceptor/session.hpp"
 
 namespace lwstune {
-
-// Tells a kernel's configurations apart.
-struct LaunchKey {
-  uint64_t device = 0;
-  Shape shape;
-
-  bool operator==(const LaunchKey&) const = default;
-
-  struct Hash {
-    size_t operator()(const LaunchKey& key) const noexcept {
-      const Size& global = key.shape.global;
-      const Size& local = key.shape.baseline;
-      return (global[0] + global[1] * 0x9e3779b1 + global[2] * 0x85ebca77) ^
-             ((local[0] + local[1] * 1031 + local[2] * 1063) << 20);
-    }
-  };
-};
-
-// What the store says of one configuration.
-struct Plan {
-  Size local;
-  Verdict verdict;
-  mutable std::atomic<bool> refused = false;
-};
-using Plans = std::unordered_map<LaunchKey, Plan, LaunchKey::Hash>;
 
 // A program built from a stored binary, which stands in for the host's unbuilt one.
 struct StandIn {
@@ -49,9 +25,9 @@ struct StandIn {
 // What one clBuildProgram made of a program. It never changes once kernels can see it.
 struct Build {
   ProgramId id;
-  std::shared_ptr<const ProgramSpec> spec;          // The source, if a binary has a known one.
-  Reason obstacle = Reason::none;                   // Why none of its kernels can be tuned.
-  std::map<std::string, Plans, std::less<>> plans;  // By kernel.
+  std::shared_ptr<const ProgramSpec> spec;  // The source, if a binary has a known one.
+  Reason obstacle = Reason::none;           // Why none of its kernels can be tuned.
+  std::shared_ptr<PlanBook> plans;          // Null with an obstacle.
   std::unique_ptr<StandIn> stand_in;
 };
 
@@ -72,10 +48,10 @@ struct ArgumentRecord {
 };
 
 struct KernelRecord {
-  const Plans* plans = nullptr;
+  Plans* plans = nullptr;
   std::shared_ptr<const Build> build;
   cl_program program = nullptr;
-  // The rest is kept only while tuning.
+  // The rest is not kept under a plain `run`.
   std::string name;
   std::vector<ArgumentRecord> arguments;
   bool reaches_svm = false;
@@ -84,6 +60,7 @@ struct KernelRecord {
 struct QueueRecord {
   const KnownDevice* device = nullptr;
   bool out_of_order = false;
+  bool is_profiling = false;  // As the host made it.
 };
 
 // A buffer, image, pipe or sampler.

@@ -28,7 +28,7 @@ void note_aliases(cl_program program, const Build& build, unsigned char* const* 
     try {
       Spool(session().settings.store).add({name, {build.id, *build.spec}});
     } catch (const Error&) {
-      if (session().mode == Mode::tune) throw;  // Under `run` a read-only folder is no trouble.
+      if (session().captures()) throw;  // Under `run` a read-only folder is no trouble.
     }
   }
 }

@@ -9,52 +9,78 @@
 
 #include "core/internal_variables.hpp"
 #include "runtime/devices.hpp"
-#include "runtime/library_file.hpp"
-#include "runtime/origin.hpp"
 
 namespace lwstune {
 namespace {
 
-enum class JournalState : uint8_t { unwanted, wanted, settled };
+// Made at its first use, since many processes never build or launch anything.
+class LazyJournal {
+ public:
+  void want(const PassFolder& folder) {
+    if (folder.path.empty()) return;
+    JournalWriter::announce(folder.journal());
+    folder_ = &folder;
+    state_ = State::wanted;
+  }
+  JournalWriter* get() noexcept { return state_ == State::wanted ? make() : writer_.load(); }
+  // The parent's events and slots mean nothing in a child. One forked earlier starts its own.
+  void disown() { writer_ = nullptr; }
+
+ private:
+  enum class State : uint8_t { unwanted, wanted, settled };
+
+  JournalWriter* make() noexcept {
+    // Two threads may each make one; the loser's stays empty.
+    JournalWriter* made = nullptr;
+    attempt([&] { made = new JournalWriter(folder_->journal()); });
+    const std::lock_guard lock(books());
+    if (state_ == State::wanted) writer_ = made;
+    state_ = State::settled;
+    return writer_;
+  }
+
+  const PassFolder* folder_ = nullptr;
+  std::atomic<State> state_;
+  std::atomic<JournalWriter*> writer_;
+};
 
 Session* current = nullptr;
-std::atomic<JournalState> journal_state;
-std::atomic<JournalWriter*> open_journal;
+constinit LazyJournal pass_journal;
+constinit LazyJournal stats_journal;
 
-JournalWriter* make_journal() {
-  // Two threads may each make one; the loser's stays empty.
-  JournalWriter* made = nullptr;
-  attempt([&] { made = new JournalWriter(current->pass.journal()); });
-  const std::lock_guard lock(books());
-  if (journal_state == JournalState::wanted) open_journal = made;
-  journal_state = JournalState::settled;
-  return open_journal;
+void before_fork() {
+  fork_guard().lock();
+  books().lock();
+}
+
+void after_fork() {
+  books().unlock();
+  fork_guard().unlock();
 }
 
 void after_fork_in_child() {
-  books().unlock();
-  // The parent's events and slots mean nothing here. A child forked earlier starts its own.
-  if (journal_state == JournalState::settled) open_journal = nullptr;
+  after_fork();
+  pass_journal.disown();
+  stats_journal.disown();
 }
 
 }  // namespace
 
 Mode start_session() {
-  current =
-      new Session{.settings = Settings::from_environment(), .pass = {variable(internal::pass)}};
+  current = new Session{.settings = Settings::from_environment(),
+                        .pass = {variable(internal::pass)},
+                        .stats = {variable(internal::stats)}};
   // A layer that the user names in OPENCL_LAYERS applies the store.
   const std::string mode = variable(internal::mode);
   const Mode chosen = mode.empty() ? Mode::run : parse_name<Mode>(mode);
   if (chosen == Mode::off) return chosen;
-  pthread_atfork([] { books().lock(); }, [] { books().unlock(); }, after_fork_in_child);
+  pthread_atfork(before_fork, after_fork, after_fork_in_child);
   // Settled now, before the host changes folder.
   for (std::string* path : {&current->settings.store, &current->settings.shipped_store}) {
     if (!path->empty()) *path = fs::absolute(*path);
   }
-  if (!current->pass.path.empty()) {
-    JournalWriter::announce(current->pass.journal());
-    journal_state = JournalState::wanted;
-  }
+  pass_journal.want(current->pass);
+  stats_journal.want(current->stats);
   return current->mode = chosen;
 }
 
@@ -63,7 +89,16 @@ const Session& session() {
 }
 
 JournalWriter* journal() noexcept {
-  return journal_state == JournalState::wanted ? make_journal() : open_journal.load();
+  return pass_journal.get();
+}
+
+JournalWriter* tally() noexcept {
+  return stats_journal.get();
+}
+
+std::mutex& fork_guard() {
+  static constinit std::mutex lock;
+  return lock;
 }
 
 std::mutex& books() {
@@ -97,14 +132,6 @@ const KnownDevice& known_device(cl_device_id device) {
   lock.unlock();
   if (JournalWriter* notes = journal(); notes != nullptr && is_new) notes->note(facts);
   return place->second;
-}
-
-Provenance provenance(const KnownDevice& device, const ProgramId& program) {
-  // The next table is the loader's own unless another layer lies between.
-  std::string loader = library_path(reinterpret_cast<const void*>(api.clGetPlatformIDs));
-  if (!fs::path(loader).filename().native().starts_with("libOpenCL")) loader.clear();
-  return {device.facts.id, device.facts.compute_units, program,
-          Origin{loader, driver_variables(), thread_stack_size()}};
 }
 
 }  // namespace lwstune

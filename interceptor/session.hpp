@@ -18,7 +18,12 @@ namespace lwstune {
 struct Session {
   Mode mode = Mode::off;
   Settings settings;
-  PassFolder pass;  // Empty when nobody reads a journal.
+  PassFolder pass;   // Empty when nobody reads a journal.
+  PassFolder stats;  // Where the counts go, if anywhere.
+
+  bool times() const { return mode != Mode::run; }
+  bool captures() const { return mode == Mode::tune || mode == Mode::capture; }
+  bool traces() const { return mode == Mode::profile || mode == Mode::profile_untuned; }
 };
 
 Mode start_session();
@@ -26,6 +31,11 @@ const Session& session();
 
 // Null when nobody reads one, it could not be made, or this is a forked copy of its process.
 JournalWriter* journal() noexcept;
+// Likewise, for the counts of `run --stats`.
+JournalWriter* tally() noexcept;
+
+// Held by our own thread while it works, so that no fork copies that work half done.
+std::mutex& fork_guard();
 
 // The one lock for bookkeeping. It is never held over a driver call or file access, and a launch
 // under `run` never takes it.
@@ -54,8 +64,5 @@ struct KnownDevice {
 // Stands for a device id where text would be too slow.
 uint64_t device_tag(std::string_view id);
 const KnownDevice& known_device(cl_device_id device);
-
-// Where a capture made in this process comes from.
-Provenance provenance(const KnownDevice& device, const ProgramId& program);
 
 }  // namespace lwstune

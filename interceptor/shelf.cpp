@@ -1,6 +1,7 @@
 #include "interceptor/shelf.hpp"
 
 #include "runtime/origin.hpp"
+#include "store/records.hpp"
 #include "store/store_stack.hpp"
 
 namespace lwstune {
@@ -19,8 +20,9 @@ bool try_reading(const Read& read) {
 
 // A size that fitted a larger stack than ours may overflow a CPU driver's thread.
 bool is_usable(const Choice& choice, Bytes stack) {
+  if (choice.verdict.split && session().settings.no_split) return false;
   return choice.stack <= stack &&
-         (choice.local.is_null() || divides(choice.local, choice.shape.global));
+         can_cover(choice.local, choice.shape.global, choice.verdict.split);
 }
 
 }  // namespace
@@ -31,16 +33,33 @@ Shelf::Shelf() {
   }
 }
 
-void Shelf::load_plans(Build& build) const {
+void Shelf::load_plans(PlanBook& book) const {
+  static std::atomic<uint32_t> readings;
+  const uint32_t reading = ++readings;
   const Bytes stack = thread_stack_size();
   const auto add = [&](const Choice& choice) {
-    if (choice.verdict.outcome == Outcome::tuned && !is_usable(choice, stack)) return;
-    auto plans = build.plans.find(choice.kernel);
-    if (plans == build.plans.end()) plans = build.plans.emplace(choice.kernel, Plans()).first;
-    plans->second.try_emplace({device_tag(choice.device), choice.shape}, choice.local,
-                              choice.verdict);
+    const bool is_tuned = choice.verdict.outcome == Outcome::tuned;
+    if (is_tuned && !is_usable(choice, stack)) return;
+    const std::lock_guard lock(books());
+    book.of(choice.kernel)
+        .put({.key = {device_tag(choice.device), choice.shape},
+              .local = choice.local,
+              .verdict = choice.verdict,
+              .gain = is_tuned ? static_cast<float>(choice.gain) : 1,
+              .reading = reading});
   };
-  for (const Store& store : stores_) try_reading([&] { store.visit_choices(build.id, add); });
+  const auto add_clearances = [&](const Store& store, const DeviceId& device) {
+    for (auto& [kernel, clearance] : clearances_of(store, device, book.program)) {
+      const std::lock_guard lock(books());
+      book.of(kernel).clearances[device_tag(device.text)] = std::move(clearance);
+    }
+  };
+  for (const Store& store : stores_) {
+    try_reading([&] {
+      store.visit_choices(book.program, add);
+      for (const DeviceId& device : book.devices) add_clearances(store, device);
+    });
+  }
 }
 
 std::optional<Source> Shelf::source_of(const std::string& digest) const {

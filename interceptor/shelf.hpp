@@ -14,7 +14,7 @@ class Shelf {
  public:
   Shelf();
 
-  void load_plans(Build& build) const;
+  void load_plans(PlanBook& book) const;
   std::optional<Source> source_of(const std::string& digest) const;
   // Each store's binary in turn, until `accept` takes one. Returns why none was taken.
   Reason offer_binaries(const DeviceId& device, const ProgramId& program,

@@ -1,6 +1,9 @@
 #include "interceptor/watchlist.hpp"
 
 #include <set>
+#include <unordered_map>
+
+#include "core/obstacle.hpp"
 
 namespace lwstune {
 namespace {
@@ -9,18 +12,21 @@ namespace {
 // but not without end.
 constexpr size_t listed_per_captured = 8;
 
+// Beside a service, what a limit kept out may fit a little later.
+constexpr Duration limit_patience = std::chrono::seconds(5);
+
 struct Watched {
   size_t slot = 0;
+  bool holds_place = false;  // Among its kernel's captured shapes.
+  bool is_noted = false;
+  std::optional<Clock::time_point> reopens;
   bool is_open = true;  // Whether another set of scalars would be captured.
   bool is_examined = false;
   int retries = 3;  // After the host's own call has failed.
   std::set<std::string> scalar_sets;
 };
 
-struct WatchedKernel {
-  std::unordered_map<LaunchKey, Watched, LaunchKey::Hash> shapes;
-  size_t captured_shapes = 0;
-};
+using WatchedKernel = std::unordered_map<LaunchKey, Watched, LaunchKey::Hash>;
 
 // Under `books`. Entries never move or go.
 struct Watchlist {
@@ -55,6 +61,8 @@ class Watcher {
       return {};
     }
     Sighting sighting{watched_->slot};
+    if (watched_->reopens && Clock::now() > *watched_->reopens)
+      *watched_ = {watched_->slot, watched_->holds_place, true};
     if (!watched_->is_open) return sighting;
     const std::string scalars = scalar_set(kernel_);
     const bool is_first = !std::exchange(watched_->is_examined, true);
@@ -68,7 +76,7 @@ class Watcher {
         if (watched.retries-- <= 0) return;
         watched.scalar_sets.erase(scalars);
         watched.is_open = true;
-        watched.is_examined = !is_first;
+        watched.is_examined = watched.is_noted = !is_first;
       };
       sighting.capture = examine(scalars, is_first);
     });
@@ -83,21 +91,29 @@ class Watcher {
     const std::pair name{kernel_.build->id, kernel_.name};
     if (list.slots == JournalWriter::slots && !list.kernels.contains(name)) return nullptr;
     siblings_ = &list.kernels[name];
-    auto& shapes = siblings_->shapes;
+    WatchedKernel& shapes = *siblings_;
     if (const auto found = shapes.find(key_); found != shapes.end()) return &found->second;
     // Settled shapes do not count, so that each pass gets further.
-    const size_t settled = kernel_.plans != nullptr ? kernel_.plans->size() : 0;
-    const bool is_full = shapes.size() >= settled &&
+    const size_t settled = kernel_.plans != nullptr ? kernel_.plans->stored() : 0;
+    const bool is_full = session().captures() && shapes.size() >= settled &&
                          (shapes.size() - settled) / listed_per_captured >= settings_.shape_limit;
     if (is_full || list.slots == JournalWriter::slots) return nullptr;
     return &(shapes[key_] = {list.slots++});
   }
 
-  bool is_settled() const {
-    if (kernel_.plans == nullptr || settings_.retune) return false;
-    const auto plan = kernel_.plans->find(key_);
-    return plan != kernel_.plans->end() &&
-           plan->second.verdict.is_settled(settings_.level, settings_.trust);
+  bool is_settled(const LaunchKey& key) const {
+    const Plan* plan =
+        kernel_.plans != nullptr && !settings_.retune ? kernel_.plans->find(key) : nullptr;
+    return plan != nullptr && !plan->is_predicted && settings_.accepts(plan->verdict);
+  }
+
+  // What the compiler found at another shape holds for this one.
+  void check_clearance() const {
+    const std::lock_guard lock(books());
+    const auto found = kernel_.plans->clearances.find(device_.tag);
+    if (found == kernel_.plans->clearances.end() || found->second.reason == Reason::none) return;
+    if (!settings_.trust && !settings_.retune)
+      throw Obstacle(found->second.reason, found->second.construct);
   }
 
   // Throws Obstacle for what can be seen without touching the arguments' memory.
@@ -112,12 +128,16 @@ class Watcher {
     if (required[0] != 0) throw Obstacle(Reason::required_size, Size(3, required.data()).text());
     if (kernel_.reaches_svm) throw Obstacle(Reason::svm_argument);
     if (build.spec->kind != CodeKind::source && !settings_.trust) throw Obstacle(Reason::no_source);
+    check_clearance();
   }
 
   void take_shape_place() const {
     const std::lock_guard lock(books());
-    if (siblings_->captured_shapes >= settings_.shape_limit) throw Obstacle(Reason::shape_limit);
-    ++siblings_->captured_shapes;
+    uint64_t taken = 0;
+    for (const auto& [key, other] : *siblings_)
+      taken += other.holds_place && &other != watched_ && !is_settled(key) ? 1 : 0;
+    if (taken >= settings_.shape_limit) throw Obstacle(Reason::shape_limit);
+    watched_->holds_place = true;
   }
 
   std::unique_ptr<Capture> examine(const std::string& scalars, bool is_first) const {
@@ -126,10 +146,10 @@ class Watcher {
     const std::string key = PassFolder::key(note.device, note.config_id.text);
     std::unique_ptr<Capture> capture;
     try {
-      if (!is_settled() && settings_.level != Level::none) {
+      if (session().captures() && !is_settled(key_) && settings_.level != Level::none) {
         check_kernel();
         capture = std::make_unique<Capture>(call_, kernel_, device_);
-        note.capture_bytes = capture->size();
+        note.capture_bytes = capture->snapshot().size();
         static const auto& deferred = *new PassFolder::Deferred(session().pass.deferred());
         if (deferred.contains(key)) throw Obstacle(deferred.at(key));
         if (is_first) take_shape_place();
@@ -139,8 +159,13 @@ class Watcher {
       note.leave_alone(obstacle.reason, obstacle.what());
       capture = nullptr;
     }
-    if (is_first) journal()->note(watched_->slot, note);
-    if (capture) capture->start();
+    if (session().mode == Mode::capture && is_first &&
+        (note.reason == Reason::shape_limit || note.reason == Reason::capture_limit)) {
+      const std::lock_guard lock(books());
+      watched_->reopens = Clock::now() + limit_patience;
+    }
+    if (is_first && !std::exchange(watched_->is_noted, true)) journal()->note(watched_->slot, note);
+    if (capture) capture->snapshot().start();
     return capture;
   }
 

@@ -32,18 +32,20 @@ std::string in_brackets(const ByReason& counts) {
 }
 
 uint64_t launches(const Counts& counts) {
-  return counts[Counter::hit] + counts[Counter::miss] + counts[Counter::refused] +
-         sum(counts.launches);
+  return counts[Counter::hit] + counts[Counter::predicted] + counts[Counter::miss] +
+         counts[Counter::refused] + sum(counts.launches);
 }
 
 }  // namespace
 
 std::string stats_text(const Counts& counts) {
   const uint64_t refused = counts[Counter::refused];
+  const uint64_t predicted = counts[Counter::predicted];
   return fmt::format(
-      "lwstune: {}: {}, {}, {} left alone{}{}\nlwstune: {}: {} served from the store, {} from "
+      "lwstune: {}: {}, {}{}, {} left alone{}{}\nlwstune: {}: {} served from the store, {} from "
       "source{}\n",
       counted(launches(counts), "launch"), counted(counts[Counter::hit], "hit"),
+      predicted != 0 ? fmt::format("{} predicted, ", predicted) : "",
       counted(counts[Counter::miss], "miss"), sum(counts.launches), in_brackets(counts.launches),
       refused != 0 ? fmt::format(", {} refused by the driver", refused) : "",
       counted(counts[Counter::served] + sum(counts.builds), "build"), counts[Counter::served],
@@ -53,6 +55,7 @@ std::string stats_text(const Counts& counts) {
 std::string stats_json(const Counts& counts) {
   return dump({{"launches", launches(counts)},
                {"hits", counts[Counter::hit]},
+               {"predicted", counts[Counter::predicted]},
                {"misses", counts[Counter::miss]},
                {"refused", counts[Counter::refused]},
                {"left_alone", named(counts.launches)},

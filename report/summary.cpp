@@ -61,7 +61,10 @@ std::string closing_table(std::vector<Result> results, const std::vector<DeviceF
     text += fmt::format("\n{}, driver {}\n", printable(device.name), printable(device.driver));
     text += device_section(own, payoff.before, most_rows);
   }
-  const bool is_unfinished = std::ranges::count(results, Outcome::pending, &Result::outcome) > 0;
+  const bool is_unfinished = std::ranges::any_of(results, [](const Result& result) {
+    return result.outcome == Outcome::pending || result.reason == Reason::no_source ||
+           is_fault(result.reason);
+  });
   return text + '\n' + reasons_text(results) + payoff_text(payoff, is_unfinished);
 }
 

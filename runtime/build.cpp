@@ -1,6 +1,8 @@
 #include "runtime/build.hpp"
 
+#include "core/files.hpp"
 #include "core/text.hpp"
+#include "runtime/source_text.hpp"
 
 namespace lwstune {
 namespace {
@@ -22,16 +24,38 @@ Handle<cl_program> load(cl_context context, cl_device_id device, const ProgramSp
 
 }  // namespace
 
+std::string options_for_driver(const ProgramSpec& program) {
+  std::string options = program.options;
+  if (program.root.empty()) return options;
+  size_t at = 0;
+  for (const std::string& folder : include_folders(program.options)) {
+    at = options.find(folder, options.find("-I", at));
+    if (at == std::string::npos) break;
+    // Relative, since drivers disagree about blanks, which the root's own path may have.
+    const std::string up = fs::path(program.root).lexically_relative(program.directory);
+    if (folder.starts_with('/')) options.insert(at, up);
+    at += folder.size() + (folder.starts_with('/') ? up.size() : 0);
+  }
+  return options;
+}
+
 Handle<cl_program> build(cl_context context, cl_device_id device, const ProgramSpec& program) {
   Handle<cl_program> built = load(context, device, program);
-  const cl_int error =
-      api.clBuildProgram(built.get(), 1, &device, program.options.c_str(), nullptr, nullptr);
+  const cl_int error = api.clBuildProgram(built.get(), 1, &device,
+                                          options_for_driver(program).c_str(), nullptr, nullptr);
   if (error != CL_SUCCESS) {
     const Answer log = ask(api.clGetProgramBuildInfo, built.get(), device, CL_PROGRAM_BUILD_LOG);
     fail<BuildError>("{}\n{}", error_name(error),
                      trimmed(log.value.substr(0, log.value.find('\0'))));
   }
   return built;
+}
+
+Handle<cl_program> build_afresh(cl_context context, cl_device_id device, ProgramSpec program) {
+  // NVIDIA's cache does not notice a changed header, but it does notice a comment.
+  const Identity identity = identify(program);
+  if (!identity.headers.empty()) program.code += "\n\n// " + identity.id.text + '\n';
+  return build(context, device, program);
 }
 
 std::string read_binary(cl_program program) {

@@ -19,6 +19,11 @@ void open_loader(const std::string& name) {
 #undef LWSTUNE_FUNCTION
 }
 
+void bypass_interceptor() {
+  if (const void* next = api.clGetExtensionFunctionAddress(next_table_query))
+    api = *static_cast<const cl_icd_dispatch*>(next);
+}
+
 std::string error_name(cl_int error) {
 #define NAMED(code) \
   { code, #code }
@@ -58,7 +63,8 @@ std::string error_name(cl_int error) {
 }
 
 void check(cl_int error, std::string_view action) {
-  if (error != CL_SUCCESS) fail("cannot {}: {}", action, error_name(error));
+  if (error != CL_SUCCESS)
+    throw OpenclError(fmt::format("cannot {}: {}", action, error_name(error)), error);
 }
 
 }  // namespace lwstune

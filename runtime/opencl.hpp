@@ -18,6 +18,11 @@ extern cl_icd_dispatch api;
 constexpr const char* default_loader = "libOpenCL.so.1";
 void open_loader(const std::string& name = default_loader);
 
+// The interceptor answers this extension function's name with its own next table.
+constexpr const char* next_table_query = "clLwstuneNextTable";
+// After `open_loader`: from now on our calls pass beneath an interceptor, if there is one.
+void bypass_interceptor();
+
 // "CL_INVALID_VALUE (-30)".
 std::string error_name(cl_int error);
 void check(cl_int error, std::string_view action);

@@ -6,6 +6,11 @@
 #include <algorithm>
 #include <span>
 
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "runtime/library_file.hpp"
+#include "runtime/opencl.hpp"
+
 namespace lwstune {
 namespace {
 
@@ -37,8 +42,23 @@ bool has_prefix(std::string_view name, std::span<const std::string_view> prefixe
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-bool is_compiler_variable(std::string_view name) {
-  return has_prefix(name, compiler_prefixes);
+// Khronos's loader, and NVIDIA's with it, ends a list at each colon where it lies in the
+// environment. The process's first environment still has the rest, as entries without a name.
+void mend_cut_lists(Variables& variables) {
+  constexpr const char* first_environment = "/proc/self/environ";
+  if (access(first_environment, R_OK) != 0) return;
+  const std::string entries = read_file(first_environment);
+  std::string* list = nullptr;
+  for (const std::string_view entry : split(entries, '\0')) {
+    const size_t sign = entry.find('=');
+    if (sign != std::string_view::npos) {
+      const auto found = variables.find(std::string(entry.substr(0, sign)));
+      list = found != variables.end() && found->second == entry.substr(sign + 1) ? &found->second
+                                                                                 : nullptr;
+    } else if (list != nullptr && !entry.empty()) {
+      list->append(":").append(entry);
+    }
+  }
 }
 
 Variables variables_where(bool (*wanted)(std::string_view)) {
@@ -55,17 +75,31 @@ Variables variables_where(bool (*wanted)(std::string_view)) {
 
 }  // namespace
 
+bool is_compiler_variable(std::string_view name) {
+  return has_prefix(name, compiler_prefixes);
+}
+
 bool is_driver_variable(std::string_view name) {
   return name == "LD_LIBRARY_PATH" || is_compiler_variable(name) ||
          has_prefix(name, driver_prefixes);
 }
 
 Variables driver_variables() {
-  return variables_where(is_driver_variable);
+  Variables variables = variables_where(is_driver_variable);
+  mend_cut_lists(variables);
+  return variables;
 }
 
 Variables compiler_variables() {
   return variables_where(is_compiler_variable);
+}
+
+Provenance provenance(const DeviceFacts& device, const ProgramId& program) {
+  // Our table is the loader's own unless another layer lies between.
+  std::string loader = library_path(reinterpret_cast<const void*>(api.clGetPlatformIDs));
+  if (!fs::path(loader).filename().native().starts_with("libOpenCL")) loader.clear();
+  return {device.id, device.compute_units, program,
+          Origin{loader, driver_variables(), thread_stack_size()}};
 }
 
 Bytes thread_stack_size() {

@@ -24,12 +24,14 @@ bool mentions_time(std::string_view text) {
 // Hashes every file that a name could mean, since drivers search the folders in different orders.
 class Walk {
  public:
-  explicit Walk(const ProgramSpec& program) : directory_(program.directory), folders_{directory_} {
+  explicit Walk(const ProgramSpec& program)
+      : directory_(program.directory), root_(program.root), folders_{directory_} {
     hasher_.add(program.code).add(program.options);
     read_options(program.options);
     for (const auto& [name, value] : compiler_variables()) {
       hasher_.add(name).add(value);
       read_options(value);
+      if (!root_.empty() && !include_folders(value).empty()) identity_.unpinned = name;
     }
     visit(program.code, directory_);
   }
@@ -42,14 +44,11 @@ class Walk {
  private:
   void read_options(std::string_view options) {
     identity_.uses_time = identity_.uses_time || mentions_time(options);
-    const std::vector<std::string> list = option_words(options);
-    for (size_t at = 0; at < list.size(); ++at) {
-      const std::string& word = list[at];
-      if (word == "-I" && at + 1 < list.size()) {
-        folders_.push_back(directory_ / list[++at]);
-      } else if (word.starts_with("-I")) {
-        folders_.push_back(directory_ / word.substr(2));
-      } else if (word.starts_with("-i") || word.starts_with("--include") || word.starts_with('@')) {
+    for (const std::string& folder : include_folders(options)) {
+      folders_.push_back(folder.starts_with('/') ? fs::path(root_ + folder) : directory_ / folder);
+    }
+    for (const std::string& word : option_words(options)) {
+      if (word.starts_with("-i") || word.starts_with("--include") || word.starts_with('@')) {
         identity_.unpinned = word;
       }
     }
@@ -61,6 +60,7 @@ class Walk {
     if (!includes.unpinned.empty()) identity_.unpinned = includes.unpinned;
     for (const std::string& name : includes.names) {
       hasher_.add(name);
+      if (!root_.empty() && name.starts_with('/')) identity_.unpinned = name;
       follow(own_folder, name);
       for (const fs::path& folder : folders_) follow(folder, name);
     }
@@ -78,6 +78,7 @@ class Walk {
       if (seen_.size() > most_headers) fail("over {} headers", most_headers);
       if (is_new) text = read_file(path, largest_header);
       identity_.headers[name].insert(text);
+      identity_.files.insert(path);
       if (!is_new) return;
       hasher_.add(text);
       visit(text, path.parent_path());
@@ -87,6 +88,7 @@ class Walk {
   }
 
   fs::path directory_;
+  std::string root_;
   std::vector<fs::path> folders_;
   std::map<fs::path, std::string> seen_;
   Hasher hasher_;

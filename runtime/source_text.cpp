@@ -111,6 +111,16 @@ std::vector<std::string> option_words(std::string_view options) {
   return found;
 }
 
+std::vector<std::string> include_folders(std::string_view options) {
+  const std::vector<std::string> list = option_words(options);
+  std::vector<std::string> folders;
+  for (size_t at = 0; at < list.size(); ++at) {
+    if (!list[at].starts_with("-I")) continue;
+    folders.push_back(list[at] == "-I" && at + 1 < list.size() ? list[++at] : list[at].substr(2));
+  }
+  return folders;
+}
+
 bool has_trigraph(std::string_view source) {
   return contains(source, "?\?=") || contains(source, "?\?/") || contains(source, "?\?'");
 }

@@ -30,6 +30,9 @@ std::vector<Token> tokenize(std::string_view text);
 // Splits build options at blanks outside double quotes, as drivers do.
 std::vector<std::string> option_words(std::string_view options);
 
+// What follows each -I.
+std::vector<std::string> include_folders(std::string_view options);
+
 // Compilers disagree about trigraphs, so text with one that matters cannot be read for certain.
 bool has_trigraph(std::string_view source);
 

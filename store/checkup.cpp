@@ -3,6 +3,7 @@
 #include <set>
 
 #include "store/acl_table.hpp"
+#include "store/records.hpp"
 #include "store/schema.hpp"
 #include "store/store.hpp"
 
@@ -30,6 +31,7 @@ class Salvage {
     copy("binaries", "device", "program", &Salvage::copy_binary);
     copy("aliases", "digest", "digest", &Salvage::copy_alias);
     copy("acl_rows", "device", "device", &Salvage::copy_acl_rows);
+    copy("records", "device", "device", &Salvage::copy_records);
     return checkup_;
   }
 
@@ -69,11 +71,9 @@ class Salvage {
   void copy_result(const Key& key) {
     const auto result = from_.result({key.first}, {key.second});
     if (!result) fail("its index entry is lost");
-    if (result->config.id() != result->config_id) fail("it does not match its config id");
-    if (result->outcome == Outcome::tuned && !result->local.is_null() &&
-        !divides(result->local, result->config.shape.global)) {
-      fail("its size does not divide its range");
-    }
+    if (!result->has_own_id() && result->config.id() != result->config_id)
+      fail("it does not match its config id");
+    if (!result->is_coherent()) fail("its size does not divide its range");
     into_.put(*result);
     ++checkup_.results;
   }
@@ -97,6 +97,10 @@ class Salvage {
 
   void copy_acl_rows(const Key& key) {
     put_acl_rows(into_, {key.first}, acl_rows(from_, {key.first}));
+  }
+
+  void copy_records(const Key& key) {
+    for (const Record& record : all_records(from_, {key.first})) put_record(into_, record);
   }
 
   const Store& from_;

@@ -11,6 +11,17 @@
 
 namespace lwstune {
 
+// One launch of a profiled program.
+struct TracedLaunch {
+  uint32_t launch =
+      0;  // A slot while it is written, and an index into `Journal::launches` once read.
+  uint32_t process = 0;
+  uint64_t queue = 0;
+  Size local;
+  Stamps stamps;
+  Duration enqueued{};  // On the host's steady clock, which all devices and processes share.
+};
+
 // What one host process tells the command line. Nothing is buffered and no file stays open, so it
 // is complete whenever and however the host ends.
 class JournalWriter {
@@ -34,6 +45,7 @@ class JournalWriter {
   void note(const DeviceFacts& device) const;
   // A later note on a slot replaces an earlier one.
   void note(size_t slot, const Result& result) const;
+  void trace(const std::vector<TracedLaunch>& launches) const;
 
  private:
   friend struct Journal;
@@ -57,7 +69,11 @@ struct Journal {
   std::vector<DeviceFacts> devices;
   std::vector<Result> launches;  // One a configuration, with its usage.
 
+  std::vector<TracedLaunch> trace;
+
   static Journal read(const fs::path& folder);
+  // Removes the journals of processes that have ended, but for the last `spared` of them.
+  static void drop_ended(const fs::path& folder, size_t spared);
 };
 
 }  // namespace lwstune

@@ -84,8 +84,77 @@ void from_json(const Json& json, DeviceFacts& facts) {
            {json.at("max_allocation_bytes").get<uint64_t>()}};
 }
 
+void to_json(Json& json, const Comparison& comparison) {
+  json = {{"baseline_ns", comparison.baseline.count()},
+          {"tuned_ns", comparison.tuned.count()},
+          {"gain", comparison.gain()},
+          {"gain_low", comparison.gain_low},
+          {"gain_high", comparison.gain_high},
+          {"pairs", comparison.pairs}};
+}
+
+void from_json(const Json& json, Comparison& comparison) {
+  comparison = {duration(json.at("baseline_ns")), duration(json.at("tuned_ns")),
+                json.at("gain_low"), json.at("gain_high"), json.at("pairs")};
+}
+
+void to_json(Json& json, const Clearance& clearance) {
+  json = {{"reason", clearance.reason},
+          {"construct", clearance.construct},
+          {"parameters", clearance.parameters}};
+  if (clearance.can_split) json["can_split"] = *clearance.can_split;
+}
+
+void from_json(const Json& json, Clearance& clearance) {
+  clearance = {json.at("reason"), json.at("construct"), json.at("parameters")};
+  if (json.contains("can_split")) clearance.can_split = json["can_split"].get<bool>();
+}
+
+void to_json(Json& json, const Peaks& peaks) {
+  json = {{"bytes_per_second", peaks.bytes}, {"flops_per_second", peaks.flops}};
+}
+
+void from_json(const Json& json, Peaks& peaks) {
+  peaks = {json.at("bytes_per_second"), json.at("flops_per_second")};
+}
+
+void to_json(Json& json, const Trial& trial) {
+  json = {{"command", trial.command},
+          {"program", trial.program},
+          {"device_time", trial.device_time},
+          {"wall_time", trial.wall_time},
+          {"withdrawn", trial.withdrawn}};
+}
+
+void from_json(const Json& json, Trial& trial) {
+  trial = {json.at("command"), json.at("program"), json.at("device_time"), json.at("wall_time"),
+           json.at("withdrawn")};
+}
+
+Json extras_of(const Result& result) {
+  Json json = Json::object();
+  if (result.in_program) json["in_program"] = *result.in_program;
+  if (const auto& variant = result.variant) {
+    json["variant"] = {{"parameters", variant->values},
+                       {"global", variant->global},
+                       {"program_id", variant->program}};
+  }
+  if (result.work.traffic.count != 0)
+    json["work"] = {{"flops", result.work.flops}, {"bytes", result.work.traffic.count}};
+  return json;
+}
+
+void read_extras(const Json& json, Result& result) {
+  if (json.contains("in_program")) result.in_program = json["in_program"].get<Comparison>();
+  if (const auto variant = json.find("variant"); variant != json.end()) {
+    result.variant = {variant->at("parameters"), variant->at("global").get<Size>(),
+                      variant->at("program_id")};
+  }
+  if (const auto work = json.find("work"); work != json.end())
+    result.work = {work->at("flops"), {work->at("bytes").get<uint64_t>()}};
+}
+
 void to_json(Json& json, const Result& result) {
-  const Comparison& compared = result.comparison;
   json = {{"device_id", result.device},
           {"config_id", result.config_id},
           {"program_id", result.config.program},
@@ -97,11 +166,10 @@ void to_json(Json& json, const Result& result) {
           {"outcome", result.outcome},
           {"reason", result.reason},
           {"detail", result.detail},
-          {"baseline_ns", compared.baseline.count()},
-          {"tuned_ns", compared.tuned.count()},
-          {"gain_low", compared.gain_low},
-          {"gain_high", compared.gain_high},
-          {"pairs", compared.pairs},
+          {"terms", result.config.terms},
+          {"comparison", result.comparison},
+          {"extras", extras_of(result)},
+          {"split", result.split},
           {"level", result.level},
           {"trusted", result.trusted},
           {"stack_bytes", result.stack.count},
@@ -125,8 +193,10 @@ void from_json(const Json& json, Result& result) {
   json.at("outcome").get_to(result.outcome);
   json.at("reason").get_to(result.reason);
   json.at("detail").get_to(result.detail);
-  result.comparison = {duration(json.at("baseline_ns")), duration(json.at("tuned_ns")),
-                       json.at("gain_low"), json.at("gain_high"), json.at("pairs")};
+  json.at("terms").get_to(result.config.terms);
+  json.at("comparison").get_to(result.comparison);
+  read_extras(json.at("extras"), result);
+  json.at("split").get_to(result.split);
   json.at("level").get_to(result.level);
   json.at("trusted").get_to(result.trusted);
   json.at("stack_bytes").get_to(result.stack.count);

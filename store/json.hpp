@@ -3,6 +3,7 @@
 // Heavy: include it from source files only.
 #include <nlohmann/json.hpp>
 
+#include "core/clearance.hpp"
 #include "core/device.hpp"
 #include "core/landscape.hpp"
 #include "core/program.hpp"
@@ -47,6 +48,17 @@ void to_json(Json& json, const DeviceFacts& facts);
 void from_json(const Json& json, DeviceFacts& facts);
 void to_json(Json& json, const Result& result);
 void from_json(const Json& json, Result& result);
+// The parts that few results have, as an object that may be empty.
+Json extras_of(const Result& result);
+void read_extras(const Json& json, Result& result);
+void to_json(Json& json, const Comparison& comparison);
+void from_json(const Json& json, Comparison& comparison);
+void to_json(Json& json, const Clearance& clearance);
+void from_json(const Json& json, Clearance& clearance);
+void to_json(Json& json, const Peaks& peaks);
+void from_json(const Json& json, Peaks& peaks);
+void to_json(Json& json, const Trial& trial);
+void from_json(const Json& json, Trial& trial);
 void to_json(Json& json, const Timing& timing);
 void from_json(const Json& json, Timing& timing);
 void to_json(Json& json, const Landscape& landscape);

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "store/acl_table.hpp"
+#include "store/records.hpp"
 
 namespace lwstune {
 namespace {
@@ -12,8 +13,9 @@ auto support(const Result& result) {
   const bool unsafe =
       result.reason == Reason::not_repeatable || result.reason == Reason::output_differs;
   const bool measured = result.outcome >= Outcome::baseline_best;
-  return std::tuple(result.outcome != Outcome::pending, unsafe, measured, result.level,
-                    result.comparison.pairs, result.date);
+  return std::tuple(result.outcome != Outcome::pending, unsafe, measured,
+                    result.in_program.has_value(), result.level, result.comparison.pairs,
+                    result.date);
 }
 
 class Merger {
@@ -25,7 +27,9 @@ class Merger {
     for (const DeviceFacts& device : from_.devices()) {
       if (!filter_.picks(device.id)) continue;
       into_.put(device);
-      if (filter_.any_kernel()) put_acl_rows(into_, device.id, acl_rows(from_, device.id));
+      if (!filter_.any_kernel()) continue;
+      put_acl_rows(into_, device.id, acl_rows(from_, device.id));
+      for (const Record& record : all_records(from_, device.id)) put_record(into_, record);
     }
     for (const Result& result : from_.results()) {
       if (filter_.picks(result) && result.outcome != Outcome::pending) add(result);
@@ -47,6 +51,7 @@ class Merger {
 
   void add(const Result& result) {
     programs_.insert(result.config.program);
+    if (result.variant) programs_.insert(result.variant->program);
     if (result.trusted && !options_.trusted) {
       ++report_.trusted_left_out;
       return;

@@ -24,7 +24,10 @@ void drop_orphans(const Database& database) {
     DELETE FROM landscapes WHERE (device, config_id) NOT IN (SELECT device, config_id FROM results);
     DELETE FROM sources WHERE program NOT IN
       (SELECT program FROM results UNION SELECT program FROM binaries);
-    DELETE FROM aliases WHERE program NOT IN (SELECT program FROM sources);)");
+    DELETE FROM aliases WHERE program NOT IN (SELECT program FROM sources);
+    DELETE FROM records WHERE kind = 'proof'
+      AND substr(name, 1, instr(name, '/') - 1) NOT IN (SELECT program FROM results);
+    DELETE FROM records WHERE kind = 'trial' AND name NOT IN (SELECT command FROM results);)");
 }
 
 void shrink(const Database& database, Bytes limit) {
@@ -50,7 +53,7 @@ PruneReport prune(const Store& store, const PruneRules& rules) {
   const Bytes size = store.size();
   const PruneReport before = count_rows(database);
   for (const DeviceId& device : rules.devices) {
-    for (const char* table : {"results", "binaries", "acl_rows"}) {
+    for (const char* table : {"results", "binaries", "acl_rows", "records"}) {
       database.run(fmt::format("DELETE FROM {} WHERE device = ?", table), device.text);
     }
     database.run("DELETE FROM devices WHERE id = ?", device.text);

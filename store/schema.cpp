@@ -11,10 +11,10 @@ constexpr const char* steps[] = {R"(
 CREATE TABLE devices (id TEXT PRIMARY KEY, facts TEXT, date INTEGER);
 CREATE TABLE results (
   program TEXT, device TEXT, config_id TEXT, kernel TEXT, global TEXT, baseline TEXT,
-  has_offset INTEGER, local TEXT, outcome TEXT, reason TEXT, level TEXT, stack INTEGER,
-  trusted INTEGER, baseline_ns INTEGER, tuned_ns INTEGER, gain_low REAL, gain_high REAL,
+  has_offset INTEGER, local TEXT, outcome TEXT, reason TEXT, level TEXT, split INTEGER,
+  trusted INTEGER, stack INTEGER, terms TEXT, baseline_ns INTEGER, tuned_ns INTEGER, gain_low REAL, gain_high REAL,
   pairs INTEGER, cost_ns INTEGER, launches INTEGER, time_ns INTEGER, capture_bytes INTEGER,
-  command TEXT, date INTEGER, detail TEXT,
+  command TEXT, date INTEGER, detail TEXT, extras TEXT,
   PRIMARY KEY (program, device, config_id)) WITHOUT ROWID;
 CREATE UNIQUE INDEX results_by_config ON results (device, config_id);
 CREATE INDEX results_by_kernel ON results (kernel);
@@ -26,6 +26,8 @@ CREATE TABLE aliases (digest TEXT PRIMARY KEY, program TEXT);
 CREATE TABLE sources (program TEXT PRIMARY KEY, options TEXT, directory TEXT, code BLOB);
 CREATE TABLE acl_rows (
   device TEXT, id TEXT, x INTEGER, y INTEGER, z INTEGER, wbsm TEXT, PRIMARY KEY (device, id));
+CREATE TABLE records (
+  device TEXT, kind TEXT, name TEXT, value BLOB, date INTEGER, PRIMARY KEY (device, kind, name));
 )"};
 
 }  // namespace

@@ -32,8 +32,10 @@ std::optional<Source> read_alias(const fs::path& file) {
 Bytes Spool::size() const {
   Bytes total;
   std::set<fs::path> counted_names;
-  for (const fs::path& pass : list_folder(passes())) {
-    for (const fs::path& capture : list_folder(PassFolder{pass}.captures())) {
+  std::vector<fs::path> folders{PassFolder{inbox()}.captures(), damaged()};
+  for (const fs::path& pass : list_folder(passes())) folders.push_back(PassFolder{pass}.captures());
+  for (const fs::path& folder : folders) {
+    for (const fs::path& capture : list_folder(folder)) {
       for (const fs::path& file : list_folder(capture)) {
         if (file.extension() == ".bin" && counted_names.insert(file.filename()).second) {
           total.count += size_if_there(file);
@@ -60,7 +62,9 @@ FileFill Spool::add_blob(const fs::path& capture, std::string_view bytes,
   return {capture / name, checksum};
 }
 
-void Spool::publish(const fs::path& capture, std::string_view name, const Launch& launch) const {
+void Spool::publish(const fs::path& capture, std::string_view name, Launch launch) const {
+  for (Memory& memory : launch.memory)
+    memory.fill = add_blob(capture, *std::get<BytesFill>(memory.fill).bytes, ".bin");
   const bool is_source = launch.program->kind == CodeKind::source;
   const fs::path code = add_blob(capture, launch.program->code, is_source ? ".cl" : ".code").path;
   write_file(capture / fmt::format("{}.json", name),
@@ -98,6 +102,11 @@ void Spool::move_aliases_to(const Store& store) const {
   for (const fs::path& file : files) fs::remove(file, gone);
 }
 
+void PassFolder::make() const {
+  make_private_folders(journal());
+  make_private_folders(captures());
+}
+
 void PassFolder::defer(const Deferred& keys) const {
   write_file(path / "deferred", pack(keys));
 }
@@ -116,8 +125,7 @@ PassLock PassLock::create(const Spool& spool) {
   // Locked before it gets the name under which others would think it abandoned.
   const std::string name = unique_name();
   const fs::path draft = spool.passes() / ("." + name);
-  make_private_folders(PassFolder{draft}.journal());
-  make_private_folders(PassFolder{draft}.captures());
+  PassFolder{draft}.make();
   PassLock pass(draft);
   if (pass.lock_.get() < 0) fail_on_file("lock", draft);
   pass.folder_.path = spool.passes() / name;

@@ -15,19 +15,25 @@ namespace lwstune {
 //   blobs/DIGEST             a hard link to each captured file, so that equal bytes are kept once
 //   passes/NAME/journal/     what the hosts of one pass launched
 //   passes/NAME/captures/KEY/   the workloads of one configuration or build, with their files
+//   inbox/                   the same two folders, shared by the hosts that the service tunes for
+//   damaged/KEY/             captures that the service could not read
+//   service.lock, service.json   whether a service runs, and its status
 class Spool {
  public:
   explicit Spool(const fs::path& store) : root_(fs::absolute(store).native() + ".spool") {}
 
   fs::path passes() const { return root_ / "passes"; }
 
-  // All captured bytes, of every pass.
+  fs::path inbox() const { return root_ / "inbox"; }
+  fs::path damaged() const { return root_ / "damaged"; }
+  fs::path service_lock() const { return root_ / "service.lock"; }
+  fs::path service_status() const { return root_ / "service.json"; }
+
+  // All captured bytes, wherever they are.
   Bytes size() const;
-  // Puts bytes into a capture's folder.
-  FileFill add_blob(const fs::path& capture, std::string_view bytes,
-                    std::string_view extension = ".bin") const;
-  // Adds the program and then the workload file, whose presence says that the capture is whole.
-  void publish(const fs::path& capture, std::string_view name, const Launch& launch) const;
+
+  // Adds the memory, the program and last the workload file, which says that the capture is whole.
+  void publish(const fs::path& capture, std::string_view name, Launch launch) const;
   // Forgets the blobs that no capture links to.
   void sweep() const;
 
@@ -36,6 +42,9 @@ class Spool {
   void move_aliases_to(const Store& store) const;
 
  private:
+  FileFill add_blob(const fs::path& capture, std::string_view bytes,
+                    std::string_view extension) const;
+
   fs::path root_;
 };
 
@@ -45,6 +54,7 @@ struct PassFolder {
 
   fs::path journal() const { return path / "journal"; }
   fs::path captures() const { return path / "captures"; }
+  void make() const;
   // `what` is a config id, or a program id for a build.
   static std::string key(const DeviceId& device, const std::string& what) {
     return device.text + '-' + what;

@@ -84,6 +84,25 @@ Database Database::in_memory() {
   return database;
 }
 
+Database Database::from_bytes(std::string_view bytes) {
+  Database database = in_memory();
+  auto* const copy = static_cast<unsigned char*>(sqlite3_malloc64(bytes.size() + 1));
+  if (copy == nullptr) throw std::bad_alloc();
+  std::copy(bytes.begin(), bytes.end(), copy);
+  database.check(sqlite3_deserialize(
+      database.connection_.get(), "main", copy, std::ssize(bytes), std::ssize(bytes),
+      SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE));
+  return database;
+}
+
+std::string Database::bytes() const {
+  sqlite3_int64 size = 0;
+  const std::unique_ptr<unsigned char, void (*)(void*)> copy(
+      sqlite3_serialize(connection_.get(), "main", &size, 0), sqlite3_free);
+  if (!copy) throw std::bad_alloc();
+  return {copy.get(), copy.get() + size};
+}
+
 Database Database::copy_to_memory() const {
   Database copy = in_memory();
   copy.path_ = path_;

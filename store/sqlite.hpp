@@ -44,6 +44,7 @@ class Statement {
   int64_t integer();
   uint64_t count() { return static_cast<uint64_t>(integer()); }
   double real();
+  Date date() { return Date(std::chrono::seconds(integer())); }
 
  private:
   void bind_next(std::string_view text);
@@ -68,6 +69,9 @@ class Database {
   // `patience` is how long to wait for another process's lock. A new file is private to the user.
   Database(const fs::path& path, Access access, Duration patience);
   static Database in_memory();
+  // The bytes are those of a database file.
+  static Database from_bytes(std::string_view bytes);
+  std::string bytes() const;
   Database copy_to_memory() const;
 
   const fs::path& path() const { return path_; }

@@ -8,15 +8,11 @@ namespace {
 
 constexpr std::string_view result_columns =
     "program, device, config_id, kernel, global, baseline, has_offset, local, outcome, reason, "
-    "level, stack, trusted, baseline_ns, tuned_ns, gain_low, gain_high, pairs, cost_ns, launches, "
-    "time_ns, capture_bytes, command, date, detail";
+    "level, split, trusted, stack, terms, baseline_ns, tuned_ns, gain_low, gain_high, pairs, "
+    "cost_ns, launches, time_ns, capture_bytes, command, date, detail, extras";
 
 int64_t seconds(Date date) {
   return date.time_since_epoch().count();
-}
-
-Date read_date(Statement& row) {
-  return Date(std::chrono::seconds(row.integer()));
 }
 
 // Braces evaluate in order, which is the order of the columns.
@@ -27,7 +23,7 @@ Shape read_shape(Statement& row) {
 
 Verdict read_verdict(Statement& row) {
   return {parse_name<Outcome>(row.text()), parse_name<Reason>(row.text()),
-          parse_name<Level>(row.text())};
+          parse_name<Level>(row.text()), row.integer() != 0, row.integer() != 0};
 }
 
 Result read_result(Statement& row) {
@@ -40,15 +36,17 @@ Result read_result(Statement& row) {
   result.local = Size::parse(row.text());
   static_cast<Verdict&>(result) = read_verdict(row);
   result.stack = {row.count()};
-  result.trusted = row.integer() != 0;
+  result.config.terms = row.text();
   result.comparison = {Duration(row.integer()), Duration(row.integer()), row.real(), row.real(),
                        static_cast<uint32_t>(row.count())};
   result.cost = Duration(row.integer());
   result.usage = {row.count(), Duration(row.integer())};
   result.capture_bytes = {row.count()};
   result.command = row.text();
-  result.date = read_date(row);
+  result.date = row.date();
   result.detail = row.text();
+  if (const std::string_view extras = row.text(); !extras.empty())
+    read_extras(Json::parse(extras), result);
   return result;
 }
 
@@ -80,8 +78,10 @@ Store Store::open(const fs::path& path) {
 Store Store::read(const fs::path& path, Duration patience) {
   std::error_code unreadable;
   const bool absent = !fs::exists(path, unreadable) && !unreadable;
-  Database database =
-      absent ? Database::in_memory() : Database(path, Database::Access::read, patience);
+  return read(absent ? Database::in_memory() : Database(path, Database::Access::read, patience));
+}
+
+Store Store::read(Database database) {
   if (schema_version(database) < migrations().size()) {
     database = database.copy_to_memory();
     migrate(database);
@@ -111,17 +111,18 @@ std::vector<DeviceFacts> Store::devices() const {
 void Store::put(const Result& result) const {
   const Config& config = result.config;
   const Comparison& compared = result.comparison;
-  database_.run(
-      fmt::format(
-          "REPLACE INTO results ({}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-          result_columns),
-      config.program.text, result.device.text, result.config_id.text, config.kernel,
-      config.shape.global.text(), config.shape.baseline.text(), config.shape.has_offset,
-      result.local.text(), name_of(result.outcome), name_of(result.reason), name_of(result.level),
-      result.stack.count, result.trusted, compared.baseline.count(), compared.tuned.count(),
-      compared.gain_low, compared.gain_high, compared.pairs, result.cost.count(),
-      result.usage.launches, result.usage.time.count(), result.capture_bytes.count, result.command,
-      seconds(result.date), result.detail);
+  const Json extras = extras_of(result);
+  database_.run(fmt::format("REPLACE INTO results ({}) VALUES "
+                            "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                            result_columns),
+                config.program.text, result.device.text, result.config_id.text, config.kernel,
+                config.shape.global.text(), config.shape.baseline.text(), config.shape.has_offset,
+                result.local.text(), name_of(result.outcome), name_of(result.reason),
+                name_of(result.level), result.split, result.trusted, result.stack.count,
+                config.terms, compared.baseline.count(), compared.tuned.count(), compared.gain_low,
+                compared.gain_high, compared.pairs, result.cost.count(), result.usage.launches,
+                result.usage.time.count(), result.capture_bytes.count, result.command,
+                seconds(result.date), result.detail, extras.empty() ? "" : dump(extras));
 }
 
 std::optional<Result> Store::result(const DeviceId& device, const ConfigId& config) const {
@@ -149,6 +150,10 @@ std::vector<Result> Store::results_of_kernel(std::string_view kernel) const {
   return results_where("kernel = ?", kernel);
 }
 
+std::vector<Result> Store::results_of_program(const ProgramId& program) const {
+  return results_where("program = ?", program.text);
+}
+
 std::vector<Result> Store::pending_of_command(std::string_view command) const {
   return results_where("outcome = 'pending' AND command = ?", command);
 }
@@ -156,13 +161,14 @@ std::vector<Result> Store::pending_of_command(std::string_view command) const {
 void Store::visit_choices(const ProgramId& program,
                           const std::function<void(const Choice&)>& visit) const {
   Statement row = database_.query(
-      "SELECT device, kernel, global, baseline, has_offset, local, outcome, reason, level, stack "
-      "FROM results WHERE program = ? AND outcome != 'pending'",
+      "SELECT device, kernel, global, baseline, has_offset, local, outcome, reason, level, split, "
+      "trusted, stack, 1.0 * baseline_ns / tuned_ns FROM results "
+      "WHERE program = ? AND outcome != 'pending' AND terms = ''",
       program.text);
   while (row.step()) {
     visit(decoded(database_, [&] {
-      return Choice{row.text(),        row.text(),        read_shape(row), Size::parse(row.text()),
-                    read_verdict(row), Bytes{row.count()}};
+      return Choice{row.text(),        row.text(),         read_shape(row), Size::parse(row.text()),
+                    read_verdict(row), Bytes{row.count()}, row.real()};
     }));
   }
 }
@@ -212,7 +218,7 @@ std::vector<BinaryEntry> Store::binaries() const {
                      {std::string(row.text())},
                      {row.count()},
                      Duration(row.integer()),
-                     read_date(row)});
+                     row.date()});
   }
   return found;
 }

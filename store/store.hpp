@@ -20,6 +20,7 @@ struct Choice {
   Size local;
   Verdict verdict;
   Bytes stack;
+  double gain = 1;
 };
 
 struct BinaryEntry {
@@ -51,6 +52,8 @@ class Store {
   static Store open(const fs::path& path);
   // Never changes the file. One that does not exist reads as empty.
   static Store read(const fs::path& path, Duration patience = default_patience);
+  // Migrates a copy in memory if the database is of an earlier version.
+  static Store read(Database database);
   // Takes the database as it is, unchecked.
   explicit Store(Database database) : database_(std::move(database)) {}
 
@@ -64,8 +67,9 @@ class Store {
   std::optional<Result> result(const DeviceId& device, const ConfigId& config) const;
   std::vector<Result> results() const;
   std::vector<Result> results_of_kernel(std::string_view kernel) const;
+  std::vector<Result> results_of_program(const ProgramId& program) const;
   std::vector<Result> pending_of_command(std::string_view command) const;
-  // Every result of a program that is not pending.
+  // Every result of a program that is not pending and has no terms.
   void visit_choices(const ProgramId& program,
                      const std::function<void(const Choice&)>& visit) const;
 

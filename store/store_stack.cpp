@@ -71,10 +71,7 @@ std::optional<Result> StoreStack::result(const DeviceId& device, const ConfigId&
 
 std::optional<Landscape> StoreStack::landscape(const DeviceId& device,
                                                const ConfigId& config) const {
-  for (const Store& store : stores_) {
-    if (std::optional<Landscape> found = store.landscape(device, config)) return found;
-  }
-  return std::nullopt;
+  return first([&](const Store& store) { return store.landscape(device, config); });
 }
 
 }  // namespace lwstune

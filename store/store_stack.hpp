@@ -17,6 +17,16 @@ class StoreStack {
   // The files that exist, top first.
   static std::vector<fs::path> paths(const Settings& settings);
 
+  const std::vector<Store>& stores() const { return stores_; }
+  // The first answer, top first, that `read` gets from a store.
+  template <class Read>
+  auto first(const Read& read) const {
+    decltype(read(stores_.front())) found;
+    for (auto store = stores_.begin(); !found && store != stores_.end(); ++store)
+      found = read(*store);
+    return found;
+  }
+
   std::vector<DeviceFacts> devices() const;
   std::vector<Result> results() const;
   std::optional<Result> result(const DeviceId& device, const ConfigId& config) const;

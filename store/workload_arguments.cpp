@@ -90,6 +90,8 @@ class ArgumentReader {
     const auto members = field.members();
     if (members.size() != 1) field.reject("expected a buffer, an image, or one type and its value");
     const auto& [kind, value] = members.front();
+    if (kind == "local" && launch_.space && value.json().is_string())
+      return LocalArgument{{}, value.text()};
     if (kind == "local") return LocalArgument{{value.whole(1, largest_memory)}};
     if (kind == "sampler") return read_sampler(value);
     if (kind == "bytes") return read_hex(value);

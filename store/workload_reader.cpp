@@ -2,6 +2,7 @@
 
 #include "store/workload_arguments.hpp"
 #include "store/workload_file.hpp"
+#include "store/workload_space.hpp"
 
 namespace lwstune {
 namespace {
@@ -60,10 +61,42 @@ void read_range(const Scope& scope, Launch& launch) {
   };
   launch.offset = like_global("offset", 0);
   launch.baseline = like_global("baseline", 1);
+  if (const auto fit = scope.find("fit")) launch.fit = fit->name<Fit>();
+  if (const auto candidates = scope.find("candidates")) {
+    for (const Field& field : candidates->elements()) launch.candidates.push_back(field.size());
+  }
   // A captured launch ran, so its device allows groups that do not divide the range.
-  if (!launch.captured && !launch.baseline.is_null() && !divides(launch.baseline, launch.global)) {
+  if (!launch.captured && launch.fit == Fit::exact && !launch.baseline.is_null() &&
+      !divides(launch.baseline, launch.global)) {
     scope.at("baseline").reject("it does not divide the global size " + launch.global.text());
   }
+}
+
+void read_geometry(const Scope& scope, Launch& launch) {
+  const auto forbid = [&](std::initializer_list<std::string_view> keys, std::string_view why) {
+    for (const std::string_view key : keys) {
+      if (const auto field = scope.find(key)) field->reject(why);
+    }
+  };
+  if (!scope.find("parameters")) {
+    forbid({"local"}, "without parameters, the caller's own size is called baseline");
+    forbid({"problem", "constraints", "reference", "tolerance"}, "this needs the field parameters");
+    return read_range(scope, launch);
+  }
+  forbid({"baseline", "offset", "fit", "candidates"},
+         "this does not go with parameters; see local and reference");
+  read_space([&](std::string_view key,
+                 bool is_required) { return is_required ? scope.at(key) : scope.find(key); },
+             launch);
+}
+
+Work read_work(const Scope& scope, const Launch& launch) {
+  Work work;
+  if (const auto flops = scope.find("flops")) work.flops = static_cast<double>(flops->whole());
+  // Unless the file says otherwise, each byte is taken to be read or written once.
+  for (const Memory& memory : launch.memory) work.traffic += memory.size;
+  if (const auto traffic = scope.find("traffic")) work.traffic = {traffic->whole(1)};
+  return launch.captured ? Work{} : work;
 }
 
 class WorkloadReader {
@@ -79,8 +112,9 @@ class WorkloadReader {
     launch.kernel = scope.at("kernel").text();
     if (launch.kernel.empty()) scope.at("kernel").reject("expected the kernel's name");
     if (const auto type = scope.find("only_for")) launch.only_for = type->name<DeviceType>();
-    read_range(scope, launch);
+    read_geometry(scope, launch);
     read_arguments(scope.at("args"), scope.find("memory"), folder_, launch);
+    launch.work = read_work(scope, launch);
     return launch;
   }
 
@@ -99,6 +133,10 @@ class WorkloadReader {
     const fs::path file = folder_ / name.text();
     const std::string directory = scope.text("directory");
     spec.directory = directory.empty() ? file.parent_path() : folder_ / directory;
+    if (const std::string root = scope.text("root"); !root.empty()) {
+      spec.root = (folder_ / root).lexically_normal();
+      spec.directory = spec.root + directory;
+    }
     auto& known = programs_[Hasher().add(file.native()).add(spec.options).add(directory).finish()];
     if (known) return known;
     spec.code = name.blame([&] {
@@ -116,8 +154,11 @@ class WorkloadReader {
 };
 
 void check_keys(const Field& field, bool is_top) {
-  field.only({"source", "binary", "il", "options", "directory", "kernel", "global", "baseline",
-              "offset", "args", "memory", "only_for", "captured", "launches", "version"});
+  field.only({"source",      "binary",     "il",        "options",   "directory",  "kernel",
+              "global",      "baseline",   "offset",    "args",      "memory",     "only_for",
+              "fit",         "candidates", "flops",     "traffic",   "parameters", "problem",
+              "constraints", "local",      "reference", "tolerance", "root",       "captured",
+              "launches",    "version"});
   for (const char* key : {"launches", "version"}) {
     if (!is_top && field.find(key)) field.at(key).reject("this belongs at the top of the file");
   }

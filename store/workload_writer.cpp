@@ -67,6 +67,8 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
     json["global"] = launch.global;
     json["baseline"] = launch.baseline;
     json["offset"] = launch.offset;
+    if (launch.fit != Fit::exact) json["fit"] = launch.fit;
+    if (!launch.candidates.empty()) json["candidates"] = launch.candidates;
     json["args"] = Json::array();
     for (const Argument& argument : launch.arguments) {
       json["args"].push_back(std::visit([](const auto& kind) { return describe(kind); }, argument));

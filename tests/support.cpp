@@ -27,7 +27,10 @@ const bool is_isolated = [] {
   setenv("OCL_ICD_VENDORS", "pocl.icd", 1);
   setenv("POCL_CACHE_DIR", LWSTUNE_BUILD_DIR "/tests/pocl-cache", 1);
   setenv("ASAN_OPTIONS", "detect_leaks=0:verify_asan_link_order=0:allocator_may_return_null=1", 0);
-  setenv("TSAN_OPTIONS", "ignore_noninstrumented_modules=1:report_thread_leaks=0:suppressions=" LWSTUNE_SOURCE_DIR "/tests/tsan.supp", 0);
+  setenv("TSAN_OPTIONS",
+         "ignore_noninstrumented_modules=1:report_thread_leaks=0:suppressions=" LWSTUNE_SOURCE_DIR
+         "/tests/tsan.supp",
+         0);
   return true;
 }();
 
@@ -50,10 +53,16 @@ void wait_until(const std::function<bool()>& condition) {
   }
 }
 
-void heed_permissions() { prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE); }
+void heed_permissions() {
+  prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+}
 
 DeviceFacts some_device(const std::string& name) {
-  DeviceFacts facts{.name = name, .driver = "1.0", .type = DeviceType::gpu, .compute_units = 16, .limits = {{256, 256, 64}, 256}};
+  DeviceFacts facts{.name = name,
+                    .driver = "1.0",
+                    .type = DeviceType::gpu,
+                    .compute_units = 16,
+                    .limits = {{256, 256, 64}, 256}};
   facts.id = identify(facts);
   return facts;
 }
@@ -70,6 +79,7 @@ Result some_result(const std::string& kernel, const DeviceFacts& device) {
 Scratch::Scratch() : variables(environment()) {
   variables["LWSTUNE_STORE"] = store_path;
   variables["LWSTUNE_LEVEL"] = "fast";
+  variables["LWSTUNE_LOCK_FOLDER"] = path("");
 }
 
 fs::path Scratch::write(const std::string& name, std::string_view text) const {
@@ -91,7 +101,8 @@ pid_t Scratch::start(const CommandLine& command, const std::function<void()>& pr
 Ran Scratch::finish(pid_t child) const {
   const int status = wait_for(child);
   return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-          read_file(path(fmt::format(".{}.1", child))), read_file(path(fmt::format(".{}.2", child)))};
+          read_file(path(fmt::format(".{}.1", child))),
+          read_file(path(fmt::format(".{}.2", child)))};
 }
 
 CommandLine Scratch::command(std::string_view arguments, const CommandLine& program) {

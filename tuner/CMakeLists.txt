@@ -1,12 +1,14 @@
 add_library(lwstune_search STATIC
   search/confirm.cpp search/model.cpp search/recorded_meter.cpp search/sampler.cpp search/search.cpp
-  search/strategy.cpp)
-target_link_libraries(lwstune_search PUBLIC lwstune_core)
+  search/split_search.cpp search/strategy.cpp variants/explorer.cpp variants/expression.cpp
+  variants/surrogate.cpp variants/variants.cpp)
+target_link_libraries(lwstune_search PUBLIC lwstune_core PRIVATE PkgConfig::muparser)
 
 add_library(lwstune_tuner STATIC
-  engine.cpp installation.cpp intake.cpp measure/replay.cpp measure/stage.cpp measure/workbench.cpp
-  pass.cpp process.cpp proof/brackets.cpp proof/flatten.cpp proof/outline.cpp proof/poison.cpp
-  proof/proof.cpp proof/signature.cpp worker/protocol.cpp worker/supervisor.cpp)
+  device_turn.cpp engine.cpp installation.cpp intake.cpp ledger.cpp measure/replay.cpp
+  measure/stage.cpp measure/workbench.cpp pass.cpp process.cpp proof/brackets.cpp proof/flatten.cpp
+  proof/outline.cpp proof/poison.cpp proof/proof.cpp proof/signature.cpp variants/referee.cpp
+  variants/variant_tuner.cpp worker/protocol.cpp worker/supervisor.cpp)
 target_link_libraries(lwstune_tuner PUBLIC lwstune_search lwstune_runtime lwstune_store)
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "LWSTUNE_BIN_DIR=\"${CMAKE_INSTALL_BINDIR}\";LWSTUNE_PRIVATE_DIR=\"${LWSTUNE_PRIVATE_DIR}\";LWSTUNE_CORPUS_DIR=\"${LWSTUNE_CORPUS_DIR}\"")

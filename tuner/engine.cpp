@@ -6,7 +6,9 @@
 #include "runtime/origin.hpp"
 #include "tuner/proof/signature.hpp"
 #include "tuner/search/confirm.hpp"
-#include "tuner/search/search.hpp"
+#include "tuner/search/split_search.hpp"
+#include "tuner/stopwatch.hpp"
+#include "tuner/variants/variant_tuner.hpp"
 
 namespace lwstune {
 namespace {
@@ -16,40 +18,19 @@ constexpr size_t most_programs = 64;
 constexpr size_t pairs_elsewhere = 12;
 constexpr double noise_elsewhere = 0.02;
 
-// Adds the time of its scope to a phase.
-class Stopwatch {
- public:
-  explicit Stopwatch(Duration& total) : total_(total) {}
-  Stopwatch(const Stopwatch&) = delete;
-  Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() { total_ += Clock::now() - start_; }
-
- private:
-  Duration& total_;
-  Clock::time_point start_ = Clock::now();
-};
-
-template <class Work>
-decltype(auto) timed(Duration& total, const Work& work) {
-  const Stopwatch stopwatch(total);
-  return work();
-}
-
-// A CPU driver that ran out of stack at one size will at any larger one.
-void drop_doomed_sizes(Problem& problem) {
-  for (const Timing& barred : problem.barred) {
-    if (problem.type != DeviceType::cpu || barred.status != Status::crashed) continue;
-    std::erase_if(problem.candidates,
-                  [&](const Size& local) { return local.items() >= barred.local.items(); });
-  }
-}
-
 }  // namespace
 
 Engine::Engine(Device device, Herald herald, std::function<void()> on_build)
     : bench_(std::move(device)), herald_(std::move(herald)), on_build_(std::move(on_build)) {}
 
-Engine::Program& Engine::program_of(const ProgramSpec& spec) {
+Engine::Engine(Device device, cl_context context)
+    : bench_(std::move(device), context), is_guest_(true) {}
+
+void Engine::adopt(const ProgramSpec& spec, cl_program built) {
+  program_of(spec, built);
+}
+
+Engine::Program& Engine::program_of(const ProgramSpec& spec, cl_program built) {
   if (on_build_) on_build_();
   Identity identity = identify(spec);
   if (const auto found = programs_.find(identity.id); found != programs_.end())
@@ -57,57 +38,86 @@ Engine::Program& Engine::program_of(const ProgramSpec& spec) {
   if (programs_.size() >= most_programs) programs_.clear();
   Program& program = programs_[identity.id];
   program.identity = std::move(identity);
-  // NVIDIA's cache does not notice a changed header, but it does notice a comment.
-  ProgramSpec marked = spec;
-  if (!program.identity.headers.empty()) marked.code += "\n\n// " + program.identity.id.text + '\n';
+  if (built != nullptr) {
+    check(api.clRetainProgram(built), "retain a program");
+    program.built = Handle(built);
+    return program;
+  }
   try {
-    program.built = timed(program.build_time,
-                          [&] { return build(bench_.context(), bench_.device().handle, marked); });
+    program.built = timed(program.build_time, [&] {
+      return build_afresh(bench_.context(), bench_.device().handle, spec);
+    });
   } catch (const Error& error) {
     program.failure = error.what();
   }
   return program;
 }
 
-void Engine::admit(Program& program, const Launch& launch, bool trust, Tuning& tuning) {
+Clearance Engine::prove(Program& program, const Launch& launch, Claim claim, Tuning& tuning) {
+  const Stopwatch stopwatch(tuning.phases.proof);
+  if (on_build_) on_build_();
+  Prover& prover = program.provers
+                       .try_emplace(claim, bench_.context(), bench_.device().handle,
+                                    *launch.program, program.identity, claim)
+                       .first->second;
+  // Only the compiler's word is a verdict that lasts, so this one names no construct.
+  if (is_guest_ && prover.looks_hopeless(launch.kernel)) return {Reason::not_shape_free};
+  return prover.prove(launch.kernel);
+}
+
+void Engine::admit(Program& program, const Launch& launch, const Request& request, Tuning& tuning) {
   if (!program.built) throw Obstacle(Reason::build_failed, program.failure);
   const auto kernel = make_kernel(program.built.get(), launch.kernel);
   const auto required =
       info<std::array<size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(),
                                   bench_.device().handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   if (required[0] != 0) throw Obstacle(Reason::required_size, Size(3, required.data()).text());
-  if (!program.prover) {
-    program.prover.emplace(bench_.context(), bench_.device().handle, *launch.program,
-                           program.identity);
+  tuning.clearance =
+      request.clearance ? *request.clearance : prove(program, launch, Claim::shape_free, tuning);
+  const Clearance& clearance = *tuning.clearance;
+  if (clearance.reason != Reason::none && !request.trust)
+    throw Obstacle(clearance.reason, clearance.construct);
+  tuning.result.trusted = clearance.reason != Reason::none;
+}
+
+// No replay could make up for this proof, so --trust does not waive it.
+bool Engine::can_split(Program& program, const Launch& launch, Tuning& tuning) {
+  Clearance& clearance = *tuning.clearance;
+  if (clearance.reason != Reason::none) return false;
+  if (!clearance.can_split) {
+    const Clearance answer = prove(program, launch, Claim::range_free, tuning);
+    if (answer.is_lasting()) clearance.can_split = answer.reason == Reason::none;
   }
-  if (on_build_) on_build_();
-  const Proof& proof = program.prover->prove(launch.kernel);
-  if (proof.reason != Reason::none && !trust) throw Obstacle(proof.reason, proof.construct);
-  tuning.result.trusted = proof.reason != Reason::none;
-  if (proof.program) check_arguments(make_kernel(proof.program.get(), launch.kernel).get(), launch);
+  return clearance.can_split.value_or(false);
 }
 
 void Engine::sweep(Program& program, const Launch& launch, const Request& request, Tuning& tuning) {
+  Phases& phases = tuning.phases;
   const Stage stage =
-      timed(tuning.phases.load, [&] { return set_stage(bench_, program.built.get(), launch); });
-  const Stopwatch stopwatch(tuning.phases.search);
+      timed(phases.load, [&] { return set_stage(bench_, program.built.get(), launch); });
   Problem problem = problem_of(bench_, stage);
+  allow(problem, launch.fit, launch.candidates);
   problem.hints = request.hints;
   problem.barred = request.barred;
   drop_doomed_sizes(problem);
-  Replay replay(bench_, stage, deadline_, herald_);
-  Finding finding = search(problem, replay, request.level, request.seed);
+  Replay replay = timed(phases.search, [&] { return Replay(bench_, stage, deadline_, herald_); });
+  Finding finding =
+      timed(phases.search, [&] { return search(problem, replay, request.level, request.seed); });
+  const bool may_split = request.may_split && launch.fit == Fit::exact && launch.candidates.empty();
+  if (may_split && is_worth_splitting(problem, finding) && can_split(program, launch, tuning)) {
+    const Stopwatch stopwatch(phases.search);
+    finding = search_splits(problem, replay, request.level, request.seed, std::move(finding));
+  }
 
   Result& result = tuning.result;
   tuning.landscape = std::move(finding.landscape);
   program.launched.emplace(launch.kernel, finding.local);
+  if (finding.is_noisy && request.wants_calm) throw Obstacle(Reason::too_noisy);
   result.comparison = finding.comparison;
   result.level = finding.is_complete ? request.level : Level::none;
   if (finding.reason != Reason::none) throw Obstacle(finding.reason);
-  result.outcome = Outcome::tuned;
-  result.reason = Reason::none;
-  result.detail.clear();
-  result.local = finding.local;
+  result.win(finding.local);
+  result.split = stage.splits(finding.local);
   result.stack = problem.type == DeviceType::cpu ? thread_stack_size() : Bytes{};
 }
 
@@ -125,21 +135,29 @@ void Engine::hold_elsewhere(const Program& program, const Launch& launch, Tuning
     throw Obstacle(Reason::loses_elsewhere);
 }
 
+void Engine::tune_sizes(const std::vector<Launch>& launches, const Request& request,
+                        Tuning& tuning) {
+  const Launch& first = launches.front();
+  Program& program = timed(tuning.phases.build, [&]() -> Program& {
+    Program& built = program_of(*first.program);
+    bench_.prepare();
+    return built;
+  });
+  admit(program, first, request, tuning);
+  for (const Launch& launch : launches) check_arguments(tuning.clearance->parameters, launch);
+  sweep(program, first, request, tuning);
+  for (size_t at = 1; at < launches.size(); ++at) hold_elsewhere(program, launches[at], tuning);
+}
+
 Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request) {
   Tuning tuning{request.result};
+  tuning.result.in_program.reset();
   deadline_ = Clock::now() + request.time_left;
   try {
-    const Launch& first = launches.front();
-    Program& program = timed(tuning.phases.build, [&]() -> Program& {
-      Program& built = program_of(*first.program);
-      bench_.prepare();
-      return built;
-    });
-    timed(tuning.phases.proof, [&] { admit(program, first, request.trust, tuning); });
-    sweep(program, first, request, tuning);
-    for (size_t at = 1; at < launches.size(); ++at) {
-      admit(program, launches[at], request.trust, tuning);
-      hold_elsewhere(program, launches[at], tuning);
+    if (launches.front().space) {
+      tune_variants(bench_, launches.front(), request, herald_, on_build_, tuning);
+    } else {
+      tune_sizes(launches, request, tuning);
     }
   } catch (const DeviceLost&) {
     throw;
@@ -159,7 +177,7 @@ Binary Engine::take_binary(const ProgramSpec& spec,
   // Forgotten here, because PoCL's first answer is frozen and would miss later winners.
   Program program = std::move(programs_.extract(ProgramId(known.identity.id)).mapped());
   if (!program.built) fail("{}", program.failure);
-  if (!program.identity.unpinned.empty() || program.identity.uses_time) {
+  if (!program.identity.can_be_stored()) {
     fail("the program cannot be served from a binary");
   }
   for (const auto& [launch, local] : winners) {
@@ -172,6 +190,9 @@ Binary Engine::take_binary(const ProgramSpec& spec,
   cl_device_id device = bench_.device().handle;
   Binary binary{read_binary(program.built.get()), record_answers(program.built.get(), device),
                 program.build_time};
+  // A host that is served this gave its own options, not those that lead into a kept folder.
+  if (!spec.root.empty())
+    binary.answers[build_question(CL_PROGRAM_BUILD_OPTIONS)].value = spec.options + '\0';
   // Better that the worker finds a binary to be useless than a host.
   build(bench_.context(), device, {CodeKind::binary, binary.bytes, spec.options});
   return binary;

@@ -15,8 +15,13 @@ class Engine {
  public:
   // `herald` hears of each launch, and `on_build` of each wait for the compiler.
   explicit Engine(Device device, Herald herald = {}, std::function<void()> on_build = {});
+  // In somebody else's process and context, where a compiler's complaints would be seen.
+  Engine(Device device, cl_context context);
 
   const DeviceFacts& device() const { return bench_.device().facts; }
+
+  // Spares the next `tune` of this program its build.
+  void adopt(const ProgramSpec& spec, cl_program built);
 
   // The launches are one configuration with different scalars. Throws only DeviceLost.
   Tuning tune(const std::vector<Launch>& launches, const Request& request);
@@ -30,18 +35,22 @@ class Engine {
     Handle<cl_program> built;
     std::string failure;
     Duration build_time{};
-    std::optional<Prover> prover;
+    std::map<Claim, Prover> provers;
     std::set<std::pair<std::string, Size>> launched;
   };
 
-  Program& program_of(const ProgramSpec& spec);
-  void admit(Program& program, const Launch& launch, bool trust, Tuning& tuning);
+  Program& program_of(const ProgramSpec& spec, cl_program built = nullptr);
+  Clearance prove(Program& program, const Launch& launch, Claim claim, Tuning& tuning);
+  void admit(Program& program, const Launch& launch, const Request& request, Tuning& tuning);
+  bool can_split(Program& program, const Launch& launch, Tuning& tuning);
+  void tune_sizes(const std::vector<Launch>& launches, const Request& request, Tuning& tuning);
   void sweep(Program& program, const Launch& launch, const Request& request, Tuning& tuning);
   void hold_elsewhere(const Program& program, const Launch& launch, Tuning& tuning);
 
   Workbench bench_;
   Herald herald_;
   std::function<void()> on_build_;
+  bool is_guest_ = false;
   std::map<ProgramId, Program> programs_;
   Clock::time_point deadline_;
 };

@@ -6,6 +6,7 @@
 
 #include "store/store_stack.hpp"
 #include "store/workload_file.hpp"
+#include "tuner/variants/variants.hpp"
 
 namespace lwstune {
 namespace {
@@ -17,6 +18,14 @@ std::string key_of(const Result& result) {
 void remove_folder(const fs::path& folder) {
   std::error_code ignored;
   fs::remove_all(folder, ignored);
+}
+
+void check_space(const fs::path& file, const Launch& launch) {
+  try {
+    if (launch.space) Variants{launch};
+  } catch (const Error& error) {
+    fail("{}: {}", file.string(), error.what());
+  }
 }
 
 bool is_whole(const fs::path& capture) {
@@ -35,6 +44,7 @@ std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths) {
       if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
       size_t index = 0;
       for (Launch& launch : read_workload(file)) {
+        check_space(file, launch);
         tasks.push_back({{{fs::absolute(file), index++}}, std::move(launch)});
       }
     }
@@ -82,8 +92,8 @@ Journal Intake::record(const PassFolder& pass, const std::string& command) const
       seen.leave_alone(Reason::not_tuned_yet);
     }
     std::optional<Result> stored = known.result(seen.device, seen.config_id);
-    const bool is_superseded = stored && stored->outcome == Outcome::skipped &&
-                               !stored->is_settled(settings_.level, settings_.trust);
+    const bool is_superseded =
+        stored && stored->outcome == Outcome::skipped && !settings_.accepts(*stored);
     if (!stored || stored->outcome == Outcome::pending || is_superseded) {
       store_.put(seen);
     } else {
@@ -143,8 +153,7 @@ std::optional<Task> Intake::task_of(const fs::path& capture) const {
   }
   const std::optional<Provenance>& from = task.launch.captured;
   if (!from) return std::nullopt;
-  task.result =
-      Result::pending(from->device, {from->program, task.launch.kernel, task.launch.shape()});
+  task.result = Result::pending(from->device, task.launch.config(from->program));
   if (auto stored = store_.result(task.result.device, task.result.config_id)) task.result = *stored;
   return task;
 }

@@ -7,6 +7,8 @@
 
 #include "store/prune.hpp"
 #include "store/store_stack.hpp"
+#include "tuner/device_turn.hpp"
+#include "tuner/ledger.hpp"
 #include "tuner/process.hpp"
 #include "tuner/worker/supervisor.hpp"
 
@@ -18,7 +20,6 @@ constexpr Duration longest_wind_down = std::chrono::seconds(2);
 // Finding the device is needed even to say what is pending, so it is not held to the budget.
 constexpr Duration resolve_timeout = std::chrono::seconds(60);
 constexpr size_t most_losses = 12;
-constexpr size_t most_hints = 2;
 
 // Until a launch has been timed, its memory and its range are the best guide to its weight.
 auto weight(const Task& task) {
@@ -71,14 +72,15 @@ class Pass {
           failure->reason == Reason::no_device && !settings_.device.empty();
       if (task.capture.empty() || is_users_choice) fail("{}", failure->detail);
       task.result.leave_alone(failure->reason, failure->detail);
-      if (!task.is_build()) commit(task.result);
+      if (!task.is_build()) commit(store_, {task.result});
       return true;
     }
     const auto& [device, program] = std::get<Resolved>(reply);
     const bool is_cpu = device.type == DeviceType::cpu;
     if (task.launch.only_for && (task.launch.only_for == DeviceType::cpu) != is_cpu) return false;
-    if (types_.emplace(device.id, device.type).second) store_.put(device);
-    Result result = Result::pending(device.id, {program, task.launch.kernel, task.launch.shape()});
+    if (devices_.insert(device.id).second) store_.put(device);
+    Result result = Result::pending(device.id, task.launch.config(program));
+    result.work = task.launch.work;
     result.usage = task.result.usage;
     result.capture_bytes = task.result.capture_bytes;
     result.command = task.result.command;
@@ -105,8 +107,7 @@ class Pass {
       std::optional<Result> stored = known_.result(task.result.device, task.result.config_id);
       // A file may have been corrected in ways that its config id does not show.
       const bool may_be_mended = stored && task.capture.empty() && is_fault(stored->reason);
-      if (!stored || may_be_mended || settings_.retune ||
-          !stored->is_settled(settings_.level, settings_.trust)) {
+      if (!stored || may_be_mended || settings_.retune || !settings_.accepts(*stored)) {
         if (settings_.level != Level::none) to_tune_.push_back(&task);
         if (!stored || stored->outcome < Outcome::baseline_best) continue;
       }
@@ -115,48 +116,16 @@ class Pass {
     }
   }
 
-  // The winners of the same kernel at the nearest shapes, on this device before others like it.
-  std::vector<Size> hints_for(const Result& wanted) {
-    for (const DeviceFacts& device : store_.devices()) types_.emplace(device.id, device.type);
-    std::vector<std::pair<double, Size>> ranked;
-    for (const Result& other : store_.results_of_kernel(wanted.config.kernel)) {
-      const Size& global = other.config.shape.global;
-      if (other.outcome != Outcome::tuned || global.dims() != wanted.config.shape.global.dims() ||
-          types_[other.device] != types_[wanted.device]) {
-        continue;
-      }
-      double distance = (other.device != wanted.device ? 1 : 0) +
-                        (other.config.program != wanted.config.program ? 2 : 0);
-      for (unsigned axis = 0; axis < global.dims(); ++axis) {
-        distance += std::abs(std::log2(static_cast<double>(global[axis]) /
-                                       static_cast<double>(wanted.config.shape.global[axis])));
-      }
-      ranked.emplace_back(distance, other.local);
-    }
-    std::ranges::sort(ranked);
-    std::vector<Size> hints;
-    for (size_t at = 0; at < std::min(ranked.size(), most_hints); ++at)
-      hints.push_back(ranked[at].second);
-    return hints;
-  }
-
-  std::vector<Timing> barred_for(const Result& result) const {
-    std::vector<Timing> barred;
-    if (const auto landscape = store_.landscape(result.device, result.config_id)) {
-      for (const Timing& timing : landscape->timings) {
-        if (timing.status >= Status::crashed) barred.push_back({timing.local, timing.status});
-      }
-    }
-    return barred;
-  }
-
   // Asks again after each candidate that the worker does not survive.
   Tuning sweep(const Task& task) {
-    Request request{task.result, settings_.level, settings_.seed, settings_.trust};
-    request.hints = hints_for(task.result);
-    if (!settings_.retune) request.barred = barred_for(task.result);
+    Request request = request_for(task.result, store_, settings_);
+
     Tuning given_up{task.result};
     given_up.result.leave_alone(Reason::out_of_time);
+    const auto turn = take_turn(settings_.lock_folder, task.result.device, [&] {
+      report_({progress_.done, progress_.total, "waiting for another lwstune to leave the device"});
+      return !must_stop();
+    });
     for (size_t losses = 1; !must_stop(); ++losses) {
       const Duration left = deadline_ - Clock::now();
       request.time_left = left - std::min(left / 4, longest_wind_down);
@@ -188,12 +157,14 @@ class Pass {
     result.date = today();
     if (result.usage.launches == 0) result.usage = {1, result.comparison.baseline};
     totals_.phases += tuning.phases;
+    if (settings_.no_binaries) tuning.binary.reset();
+    if (tuning.binary) ++totals_.binaries;
     if (tuning.landscape.launches() > 0) ++totals_.swept;
     // An unfinished search does not displace what an earlier one found.
     const bool is_unfinished = result.outcome == Outcome::pending ||
                                (result.outcome == Outcome::tuned && result.level == Level::none);
     if (!is_unfinished || task.result.outcome < Outcome::baseline_best) {
-      commit(result, &tuning.landscape);
+      commit(store_, tuning);
       task.result = std::move(result);
       if (task.result.outcome == Outcome::tuned) has_new_winner_.insert(build_key(task));
     }
@@ -201,19 +172,6 @@ class Pass {
     PassProgress finished = progress_;
     if (task.result.reason != Reason::out_of_time) finished.finished = &task.result;
     report_(finished);
-  }
-
-  void commit(const Result& result, const Landscape* landscape = nullptr) const {
-    Transaction transaction(store_.database());
-    // Another pass may have settled it meanwhile.
-    const auto stored = store_.result(result.device, result.config_id);
-    if (result.outcome == Outcome::pending && stored && stored->outcome >= Outcome::baseline_best)
-      return;
-    store_.put(result);
-    if (landscape != nullptr && !landscape->timings.empty()) {
-      store_.put(result.device, result.config_id, *landscape);
-    }
-    transaction.commit();
   }
 
   using BuildKey = std::pair<DeviceId, ProgramId>;
@@ -225,7 +183,9 @@ class Pass {
     std::set<BuildKey> stored;
     for (const BinaryEntry& entry : known_.binaries()) stored.emplace(entry.device, entry.program);
     std::map<BuildKey, std::vector<Task*>> programs;
-    for (Task& task : tasks) programs[build_key(task)].push_back(&task);
+    for (Task& task : tasks) {
+      if (!task.launch.space) programs[build_key(task)].push_back(&task);
+    }
     std::vector<const std::vector<Task*>*> wanted;
     for (const auto& [key, members] : programs) {
       const Task& first = *members.front();
@@ -277,7 +237,7 @@ class Pass {
   Clock::time_point start_ = Clock::now();
   Clock::time_point deadline_ = start_ + settings_.budget;
   Supervisor supervisor_;
-  std::map<DeviceId, DeviceType> types_;
+  std::set<DeviceId> devices_;
   std::vector<Task*> to_tune_;
   std::set<BuildKey> has_new_winner_;
   PassProgress progress_;

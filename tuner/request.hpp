@@ -2,7 +2,9 @@
 
 #include <vector>
 
+#include "core/clearance.hpp"
 #include "core/landscape.hpp"
+#include "core/program.hpp"
 #include "core/result.hpp"
 
 namespace lwstune {
@@ -16,6 +18,9 @@ struct Request {
   Duration time_left = std::chrono::hours(24);
   std::vector<Size> hints;
   std::vector<Timing> barred;
+  std::optional<Clearance> clearance;  // If it is already known.
+  bool may_split = true;
+  bool wants_calm = false;  // A busy device leaves the launch pending.
 };
 
 // Where the wall time of tuning went.
@@ -38,6 +43,8 @@ struct Tuning {
   Result result;
   Landscape landscape;
   Phases phases;
+  std::optional<Clearance> clearance;
+  std::optional<Binary> binary;  // Of the result's variant.
 };
 
 }  // namespace lwstune

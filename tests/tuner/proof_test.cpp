@@ -18,14 +18,18 @@ const Workbench& bench() {
 class ShapeProof : public Scratch {
  protected:
   // For each kernel "" if it is cleared, else the construct. Throws unless the program builds.
-  std::vector<std::string> verdicts(const std::string& code, const std::vector<std::string>& kernels, const std::string& options = "") const {
+  std::vector<std::string> verdicts(const std::string& code,
+                                    const std::vector<std::string>& kernels,
+                                    const std::string& options = "") const {
     const ProgramSpec spec{.code = code, .options = options + " -w -I " + path("").string()};
     build(bench().context(), bench().device().handle, spec);
     Prover prover(bench().context(), bench().device().handle, spec, identify(spec));
     std::vector<std::string> found;
     for (const std::string& kernel : kernels) {
-      const Proof& proof = prover.prove(kernel);
-      found.push_back(proof.reason == Reason::none ? "" : proof.construct.empty() ? "?" : proof.construct);
+      const Clearance proof = prover.prove(kernel);
+      found.push_back(proof.reason == Reason::none ? ""
+                      : proof.construct.empty()    ? "?"
+                                                   : proof.construct);
     }
     return found;
   }
@@ -33,10 +37,14 @@ class ShapeProof : public Scratch {
 
 TEST_F(ShapeProof, NamesEachKindOfConstruct) {
   const std::pair<std::string, std::string> uses[] = {
-      {"*p = get_group_id(0);", "get_group_id"}, {"*p = get_num_groups(0);", "get_num_groups"},
-      {"__local int x; x = 1;", "__local"}, {"barrier(CLK_GLOBAL_MEM_FENCE);", "barrier"},
-      {"atom_add(p, 1);", "atom_add"}, {"*(volatile global int*)p = 1;", "volatile"},
-      {"printf(\"x\");", "printf"}, {"__sync_fetch_and_add(p, 1);", "__sync_fetch_and_add"},
+      {"*p = get_group_id(0);", "get_group_id"},
+      {"*p = get_num_groups(0);", "get_num_groups"},
+      {"__local int x; x = 1;", "__local"},
+      {"barrier(CLK_GLOBAL_MEM_FENCE);", "barrier"},
+      {"atom_add(p, 1);", "atom_add"},
+      {"*(volatile global int*)p = 1;", "volatile"},
+      {"printf(\"x\");", "printf"},
+      {"__sync_fetch_and_add(p, 1);", "__sync_fetch_and_add"},
       {"/* barrier */ p[get_global_id(0)] = get_global_size(0) + \"get_local_id\"[0];", ""}};
   std::string code;
   std::vector<std::string> kernels;
@@ -69,7 +77,9 @@ TEST_F(ShapeProof, ClearsAKernelBesideAReductionThroughHeadersAndPasting) {
       barrier(CLK_LOCAL_MEM_FENCE);
     #endif
       p[get_global_id(0)] = TYPED(twice, int)(reduce);
-    })", {"scale", "reduce"}), ElementsAre("", "local"));
+    })",
+                       {"scale", "reduce"}),
+              ElementsAre("", "local"));
 }
 
 // Each defines `$` as a function or macro of one int that leads to `@`, and hides that it does.
@@ -78,12 +88,15 @@ constexpr std::string_view disguises[] = {
     "int $(int);\nint $(int x) { return (int)@(x); }",
     "#define $(x) @(x)",
     "#define $ @",
-    "#define $_join(a, b) a##b\nint $_far(int x) { return @(x); }\nint $(int x) { return $_join($, _far)(x); }",
+    "#define $_join(a, b) a##b\nint $_far(int x) { return @(x); }\nint $(int x) { return $_join($, "
+    "_far)(x); }",
     "int $_unused(int x) {\n#define $(x) @(x)\n return x; }",
-    "int __attribute__((overloadable)) $(float x) { return 0; }\nint __attribute__((overloadable)) $(int x) { return @(x); }",
+    "int __attribute__((overloadable)) $(float x) { return 0; }\nint __attribute__((overloadable)) "
+    "$(int x) { return @(x); }",
     "#define $_make(n) int __attribute__((overloadable)) n(int x) { return @(x); }\n$_make($)\n"
     "int __attribute__((overloadable)) $(float x) { return 0; }",
-    "#ifdef __OPENCL_VERSION__\nint $(int x) { return @(x); }\n#else\nint $(int x) { return 0; }\n#endif",
+    "#ifdef __OPENCL_VERSION__\nint $(int x) { return @(x); }\n#else\nint $(int x) { return 0; "
+    "}\n#endif",
     "#if 0\nint $_other(int x) {\n#else\nint $(int x) {\n#endif\n return @(x); }",
     "#define $_shut }\nint $_first(int x) { return 0; $_shut int $(int x) { return @(x); }",
     "int $(int x) <% return @(x); %>",
@@ -99,11 +112,13 @@ constexpr std::string_view disguises[] = {
 
 // Each defines `$` as the group call itself.
 constexpr std::string_view sources[] = {
-    "#define $(x) get_local_id(x)", "#define $_join(a, b) a##b\n#define $(x) $_join(get_gr, oup_id)(x)",
+    "#define $(x) get_local_id(x)",
+    "#define $_join(a, b) a##b\n#define $(x) $_join(get_gr, oup_id)(x)",
     "int $(int x) { return get_num_\\\ngroups(x); }", "#define $(x) FROM_OPTIONS(x)",
     "size_t _Z14get_local_sizej(uint);\nint $(int x) { return _Z14get_local_sizej(x); }"};
 
-std::string instantiate(std::string_view pattern, const std::string& name, const std::string& inner) {
+std::string instantiate(std::string_view pattern, const std::string& name,
+                        const std::string& inner) {
   std::string text;
   for (const char c : pattern) text += c == '$' ? name : c == '@' ? inner : std::string(1, c);
   return text + '\n';
@@ -118,21 +133,27 @@ TEST_P(HiddenGroupCall, IsNeverCleared) {
     const size_t depth = round == 0 ? 1 : 3;
     for (size_t link = 1; link <= depth; ++link) {
       const size_t disguise = link == 1 ? GetParam() : random.below(std::size(disguises));
-      const std::string part = instantiate(disguises[disguise], fmt::format("f{}", link), fmt::format("f{}", link - 1));
+      const std::string part =
+          instantiate(disguises[disguise], fmt::format("f{}", link), fmt::format("f{}", link - 1));
       const std::string header = fmt::format("h{}.h", link);
       write(header, part);
       code += random.below(3) == 0 ? "#include \"" + header + "\"\n" : part;
     }
-    code += fmt::format("kernel void clean(global int* p) {{ *p = 1; }}\nkernel void k(global int* p) {{ *p = f{}(0); }}", depth);
+    code += fmt::format(
+        "kernel void clean(global int* p) {{ *p = 1; }}\nkernel void k(global int* p) {{ *p = "
+        "f{}(0); }}",
+        depth);
     EXPECT_NE(verdicts(code, {"k"}, "-DFROM_OPTIONS=get_local_size").front(), "") << code;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Disguises, HiddenGroupCall, testing::Range(size_t{0}, std::size(disguises)));
+INSTANTIATE_TEST_SUITE_P(Disguises, HiddenGroupCall,
+                         testing::Range(size_t{0}, std::size(disguises)));
 
 TEST_F(ShapeProof, ASourceCannotShakeOffOrNoticeThePoison) {
   for (const std::string trick : {"#undef barrier\n", "#ifndef barrier\n#endif\n"}) {
-    EXPECT_THAT(verdicts(trick + "kernel void k() {}", {"k"}), ElementsAre("a directive about barrier"));
+    EXPECT_THAT(verdicts(trick + "kernel void k() {}", {"k"}),
+                ElementsAre("a directive about barrier"));
   }
 }
 

@@ -3,29 +3,35 @@
 #include <algorithm>
 
 #include "core/obstacle.hpp"
+#include "core/split.hpp"
+#include "runtime/events.hpp"
+#include "runtime/launch_call.hpp"
+#include "tuner/search/split_search.hpp"
 
 namespace lwstune {
 
 Sample time_launch(const Workbench& bench, const Stage& stage, const Size& local) {
   Handle<cl_event> owner;
-  if (api.clEnqueueNDRangeKernel(bench.queue(), stage.kernel.get(), stage.global.dims(),
-                                 stage.offset.data(), stage.global.data(), local.data(), 0, nullptr,
-                                 owner.out()) != CL_SUCCESS) {
-    return {Status::refused};
-  }
+  const LaunchCall call{bench.queue(),
+                        stage.kernel.get(),
+                        stage.global.dims(),
+                        stage.offset.data(),
+                        stage.global.data(),
+                        nullptr,
+                        0,
+                        nullptr,
+                        owner.out()};
+  const bool splits = stage.splits(local);
+  const Sent sent = splits ? call.send_split(local, false) : call.send_at(local, stage.fit);
+  if (sent.error != CL_SUCCESS || sent.was_refused) return {Status::refused};
   cl_event event = owner.get();
   if (const cl_int error = api.clWaitForEvents(1, &event); error != CL_SUCCESS) {
     fail<DeviceLost>("the launch failed with {}", error_name(error));
   }
-  const auto stamp = [&](cl_profiling_info name) {
-    cl_ulong time = 0;
-    api.clGetEventProfilingInfo(event, name, sizeof time, &time, nullptr);
-    return time;
-  };
-  const cl_ulong start = stamp(CL_PROFILING_COMMAND_START);
-  const cl_ulong end = stamp(CL_PROFILING_COMMAND_END);
-  if (start == 0 || end <= start) return {Status::untimed};
-  return {Status::ok, Duration(end - start)};
+  const Duration time = stamps_of(event, sent.first.get()).run();
+  if (time == Duration{}) return {Status::untimed};
+  const ptrdiff_t extra_pieces = splits ? std::ssize(Pieces({}, stage.global, local).all()) - 1 : 0;
+  return {Status::ok, time + extra_pieces * extra_piece_cost};
 }
 
 Problem problem_of(const Workbench& bench, const Stage& stage) {

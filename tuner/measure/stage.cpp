@@ -122,7 +122,17 @@ Handle<cl_kernel> make_kernel(cl_program program, const std::string& name) {
 }
 
 Stage set_stage(const Workbench& bench, cl_program program, const Launch& launch) {
-  Stage stage{make_kernel(program, launch.kernel), launch.global, launch.baseline, launch.offset};
+  Stage stage;
+  restage(bench, stage, program, launch);
+  return stage;
+}
+
+void restage(const Workbench& bench, Stage& stage, cl_program program, const Launch& launch) {
+  stage.kernel = make_kernel(program, launch.kernel);
+  stage.global = launch.global;
+  stage.baseline = launch.baseline;
+  stage.offset = launch.offset;
+  stage.fit = launch.fit;
   try {
     const auto count = info<cl_uint>(api.clGetKernelInfo, stage.kernel.get(), CL_KERNEL_NUM_ARGS);
     if (count != launch.arguments.size()) {
@@ -130,13 +140,13 @@ Stage set_stage(const Workbench& bench, cl_program program, const Launch& launch
            launch.arguments.size());
     }
     StageHand hand(bench, stage);
-    for (const Memory& memory : launch.memory) hand.add(memory);
+    while (stage.regions.size() < launch.memory.size())
+      hand.add(launch.memory[stage.regions.size()]);
     for (cl_uint index = 0; index < count; ++index) hand.set(index, launch.arguments[index]);
     bench.finish();
   } catch (const Error& error) {
     throw Obstacle(Reason::bad_workload, error.what());
   }
-  return stage;
 }
 
 }  // namespace lwstune

@@ -57,7 +57,8 @@ constexpr Family families[] = {
 // Names that start so reach into a driver, and are poisoned wherever they are spelt out.
 constexpr std::string_view vendor_prefixes =
     "__builtin_ __nv __spirv __sync_ __atomic_ __c11_atomic __opencl_atomic __scoped_atomic __ockl "
-    "__pocl __clc __imf _cl_ _Z _local_ _group_ _num_groups work_group_ sub_group_ get_sub_group "
+    "__pocl __clc __imf _cl_ _Z _local_ _group_ _global_ _num_groups work_group_ sub_group_ "
+    "get_sub_group "
     "intel_sub_group intel_work_group intel_get_ intel_convert amd_ arm_get_ arm_matrix qcom_ "
     "clock_read";
 constexpr std::string_view harmless_builtins =

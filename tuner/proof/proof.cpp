@@ -7,6 +7,7 @@
 #include "runtime/origin.hpp"
 #include "runtime/source_text.hpp"
 #include "tuner/proof/flatten.hpp"
+#include "tuner/proof/signature.hpp"
 
 namespace lwstune {
 namespace {
@@ -38,8 +39,8 @@ std::vector<std::string> defined_macros(std::string_view options) {
 }  // namespace
 
 Prover::Prover(cl_context context, cl_device_id device, const ProgramSpec& program,
-               const Identity& identity)
-    : context_(context), device_(device), id_(identity.id), options_(program.options) {
+               const Identity& identity, Claim claim)
+    : context_(context), device_(device), id_(identity.id), options_(options_for_driver(program)) {
   if (program.kind != CodeKind::source) refusal_ = {Reason::no_source};
   if (!identity.unpinned.empty()) refusal_ = {Reason::unpinned_include, identity.unpinned};
   if (refusal_) return;
@@ -50,6 +51,8 @@ Prover::Prover(cl_context context, cl_device_id device, const ProgramSpec& progr
   for (const auto& [name, files] : identity.headers)
     texts.insert(texts.end(), files.begin(), files.end());
   forbidden_ = group_names(texts);
+  if (claim == Claim::range_free)
+    forbidden_.insert({"get_global_size", "get_global_offset", "get_global_linear_id"});
   if (const std::string name = tampered_name(texts, forbidden_); !name.empty()) {
     refusal_ = {Reason::not_shape_free, "a directive about " + name};
     return;
@@ -72,7 +75,19 @@ Names Prover::harmless_looking_kernels() const {
   return kernels;
 }
 
-const Proof& Prover::ask(const Cut& cut) {
+bool Prover::looks_hopeless(const std::string& kernel) const {
+  return outline_ && outline_->kernels().contains(kernel) && !harmless_looking_.contains(kernel);
+}
+
+Clearance Prover::prove(const std::string& kernel) {
+  const Proof& proof = find_proof(kernel);
+  if (!proof.program) return {proof.reason, proof.construct};
+  const auto cleared =
+      create("create a kernel", api.clCreateKernel, proof.program.get(), kernel.c_str());
+  return {.parameters = parameters_of(cleared.get())};
+}
+
+const Prover::Proof& Prover::ask(const Cut& cut) {
   // The id keeps a driver's cache from answering for headers that have since changed.
   const ProgramSpec poisoned{
       .code = fmt::format("// {}\n{}{}{}#line 1\n{}", id_.text, poison(forbidden_),
@@ -89,7 +104,7 @@ const Proof& Prover::ask(const Cut& cut) {
   return place->second;
 }
 
-const Proof& Prover::prove(const std::string& kernel) {
+const Prover::Proof& Prover::find_proof(const std::string& kernel) {
   if (refusal_) return *refusal_;
   if (!outline_) return ask(whole_);
   // Usually one build clears them all.

@@ -4,18 +4,17 @@
 #include <optional>
 #include <string>
 
+#include "core/clearance.hpp"
 #include "core/program.hpp"
-#include "core/reason.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/program_id.hpp"
 #include "tuner/proof/outline.hpp"
 
 namespace lwstune {
 
-struct Proof {
-  Reason reason = Reason::none;  // `none` if the kernel is shape-free.
-  std::string construct;         // What was found, if the compiler said.
-  Handle<cl_program> program;    // When cleared: has the kernel, with its argument info.
+enum class Claim : uint8_t {
+  shape_free,
+  range_free,  // Also blind to the global size and offset, so that its range can be split.
 };
 
 // Asks the device's own compiler whether a program's kernels are shape-free, by building what each
@@ -23,13 +22,21 @@ struct Proof {
 class Prover {
  public:
   Prover(cl_context context, cl_device_id device, const ProgramSpec& program,
-         const Identity& identity);
+         const Identity& identity, Claim claim = Claim::shape_free);
 
-  // The answer lasts as long as the prover.
-  const Proof& prove(const std::string& kernel);
+  Clearance prove(const std::string& kernel);
+  // By the text alone, which may overlook a construct or see one in a dead branch.
+  bool looks_hopeless(const std::string& kernel) const;
 
  private:
+  struct Proof {
+    Reason reason = Reason::none;
+    std::string construct;
+    Handle<cl_program> program;  // When cleared: has the kernel, with its argument info.
+  };
+
   const Proof& ask(const Cut& cut);
+  const Proof& find_proof(const std::string& kernel);
   Names harmless_looking_kernels() const;
 
   cl_context context_;

@@ -5,17 +5,13 @@
 namespace lwstune {
 namespace {
 
-enum class Kind : uint8_t { value, buffer, image, sampler, local };
-constexpr std::array<std::string_view, 5> names(Kind /*tag*/) {
-  return {"a value", "a buffer", "an image", "a sampler", "local memory"};
-}
+using Kind = ParameterKind;
 
-// Nothing where the driver does not say.
-std::optional<Kind> declared_kind(cl_kernel kernel, cl_uint index) {
+Kind declared_kind(cl_kernel kernel, cl_uint index) {
   cl_uint space = 0;
   if (api.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
                              nullptr) != CL_SUCCESS) {
-    return std::nullopt;
+    return Kind::unknown;
   }
   if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return Kind::local;
   const std::string type =
@@ -47,13 +43,20 @@ bool fits(const Argument& argument, const Launch& launch, Kind declared) {
 
 }  // namespace
 
-void check_arguments(cl_kernel kernel, const Launch& launch) {
-  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
-    const std::optional<Kind> declared = declared_kind(kernel, index);
-    if (!declared || fits(launch.arguments[index], launch, *declared)) continue;
+std::vector<ParameterKind> parameters_of(cl_kernel kernel) {
+  std::vector<ParameterKind> kinds(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  for (cl_uint index = 0; index < kinds.size(); ++index)
+    kinds[index] = declared_kind(kernel, index);
+  return kinds;
+}
+
+void check_arguments(const std::vector<ParameterKind>& parameters, const Launch& launch) {
+  for (size_t index = 0; index < std::min(parameters.size(), launch.arguments.size()); ++index) {
+    const Kind declared = parameters[index];
+    if (declared == Kind::unknown || fits(launch.arguments[index], launch, declared)) continue;
     if (launch.captured) throw Obstacle(Reason::unknown_pointer, fmt::format("argument {}", index));
     throw Obstacle(Reason::bad_workload,
-                   fmt::format("args[{}]: the kernel takes {} here", index, name_of(*declared)));
+                   fmt::format("args[{}]: the kernel takes {} here", index, name_of(declared)));
   }
 }
 

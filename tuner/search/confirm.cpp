@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/statistics.hpp"
+
 namespace lwstune {
 namespace {
 
@@ -21,14 +23,6 @@ constexpr double stumble = 1.15;
 constexpr double wary_z = 2.713;
 // Near a device's floor, launches of equal work differ by this much for reasons of their own.
 constexpr Duration least_saving = std::chrono::nanoseconds(150);
-
-// Student's t for a normal quantile (Cornish and Fisher's series; within 10% from 2 degrees).
-double student(double z, double degrees) {
-  const double z2 = z * z;
-  return z *
-         (1 + (z2 + 1) / (4 * degrees) + (5 * z2 * z2 + 16 * z2 + 3) / (96 * degrees * degrees) +
-          (3 * z2 * z2 * z2 + 19 * z2 * z2 + 17 * z2 - 15) / (384 * std::pow(degrees, 3)));
-}
 
 // The logarithms of baseline / candidate.
 class Gains {

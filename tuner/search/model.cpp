@@ -7,8 +7,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
+
+#include "core/statistics.hpp"
 
 namespace lwstune {
 namespace {
@@ -80,14 +81,6 @@ double square(double value) {
 // A rational quadratic: cheap, and with the long tails that few samples need.
 double likeness(double squared_distance, double reach) {
   return 1 / (1 + squared_distance / square(reach));
-}
-
-// How far a normal value is expected to end up above a bar that is `lead` below its mean.
-double expected_excess(double lead, double deviation) {
-  const double z = lead / deviation;
-  if (z < -4) return 0;
-  return lead * std::erfc(-z / std::numbers::sqrt2) / 2 +
-         deviation * std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
 }
 
 double dot(const std::vector<double>& a, const std::vector<double>& b, size_t count) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "core/random.hpp"
+#include "core/split.hpp"
 #include "tuner/search/confirm.hpp"
 #include "tuner/search/model.hpp"
 
@@ -24,12 +26,14 @@ constexpr size_t most_wrong_leaders = 6;
 constexpr double expected_noise_weight = 3;
 constexpr size_t exhaustive_finalists = 12;
 
-double distance(const Size& a, const Size& b) {
-  double total = 0;
-  for (unsigned axis = 0; axis < Size::max_dims; ++axis) {
-    total += std::abs(std::log(static_cast<double>(a[axis]) / static_cast<double>(b[axis])));
-  }
-  return total;
+// A device counts as busy when its samples scatter this many times more than a quiet one's.
+constexpr double busy_noise = 3;
+constexpr double harmless_noise = 0.05;
+
+double expected_noise(const Clockwork& clockwork, Duration time) {
+  const double jitter =
+      time > Duration{} ? clockwork.jitter_ns / static_cast<double>(time.count()) : 0;
+  return std::hypot(clockwork.scatter, jitter);
 }
 
 class Search {
@@ -53,18 +57,16 @@ class Search {
       finding.comparison = {baseline, baseline};
     }
     finding.landscape = sampler_.landscape();
+    finding.is_noisy = is_noisy(problem_, sampler_);
     return finding;
   }
 
  private:
   double noise() const {
-    const Clockwork& clockwork = strategy_.clockwork;
-    const double jitter =
-        best_ > Duration{} ? clockwork.jitter_ns / static_cast<double>(best_.count()) : 0;
-    const double expected = std::hypot(clockwork.scatter, jitter);
     const Noise seen = sampler_.noise();
     const auto evidence = static_cast<double>(seen.evidence);
-    return std::lerp(expected, seen.deviation, evidence / (evidence + expected_noise_weight));
+    return std::lerp(expected_noise(strategy_.clockwork, best_), seen.deviation,
+                     evidence / (evidence + expected_noise_weight));
   }
 
   void warm_up(const Size& local) {
@@ -100,7 +102,7 @@ class Search {
 
   size_t nearest_candidate(const Size& hint) const {
     const auto nearest = std::ranges::min_element(
-        problem_.candidates, {}, [&](const Size& local) { return distance(local, hint); });
+        problem_.candidates, {}, [&](const Size& local) { return doublings_apart(local, hint); });
     return static_cast<size_t>(nearest - problem_.candidates.begin());
   }
 
@@ -227,6 +229,34 @@ class Search {
 };
 
 }  // namespace
+
+void allow(Problem& problem, Fit fit, const std::vector<Size>& only) {
+  std::vector<Size>& sizes = problem.candidates;
+  if (!only.empty()) {
+    const std::set<Size> distinct(only.begin(), only.end());
+    sizes.assign(distinct.begin(), distinct.end());
+    std::erase_if(sizes, [&](const Size& local) {
+      return local.dims() != problem.global.dims() || !fits(local, problem.limits) ||
+             (fit == Fit::exact && !divides(local, problem.global));
+    });
+  } else if (fit != Fit::exact) {
+    for (const Size& local : ragged_sizes(problem.global, problem.limits)) sizes.push_back(local);
+  }
+}
+
+void drop_doomed_sizes(Problem& problem) {
+  for (const Timing& barred : problem.barred) {
+    if (problem.type != DeviceType::cpu || barred.status != Status::crashed) continue;
+    std::erase_if(problem.candidates,
+                  [&](const Size& local) { return local.items() >= barred.local.items(); });
+  }
+}
+
+bool is_noisy(const Problem& problem, const Sampler& sampler) {
+  const double quiet = expected_noise(strategy_for(problem, Level::normal).clockwork,
+                                      sampler.landscape().best_time());
+  return sampler.noise().deviation > std::max(harmless_noise, busy_noise * quiet);
+}
 
 Finding search(const Problem& problem, Meter& meter, Level level, uint64_t seed,
                const Strategy& strategy) {

@@ -7,6 +7,16 @@
 
 // Both ends are one build, so a struct travels as the plain list of its members.
 
+template <class Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(lwstune::Json& json, const std::optional<Value>& value) {
+    if (value) json = *value;
+  }
+  static void from_json(const lwstune::Json& json, std::optional<Value>& value) {
+    if (!json.is_null()) value = json.get<Value>();
+  }
+};
+
 template <>
 struct nlohmann::adl_serializer<lwstune::Duration> {
   static void to_json(lwstune::Json& json, lwstune::Duration time) { json = time.count(); }
@@ -43,10 +53,11 @@ auto members(Phases& it) {
   return std::tie(it.build, it.proof, it.load, it.search);
 }
 auto members(Tuning& it) {
-  return std::tie(it.result, it.landscape, it.phases);
+  return std::tie(it.result, it.landscape, it.phases, it.clearance, it.binary);
 }
 auto members(Request& it) {
-  return std::tie(it.result, it.level, it.seed, it.trust, it.time_left, it.hints, it.barred);
+  return std::tie(it.result, it.level, it.seed, it.trust, it.time_left, it.hints, it.barred,
+                  it.clearance, it.may_split, it.wants_calm);
 }
 
 template <class Type>

@@ -1,0 +1,118 @@
+// The values that the library shares with the rest of lwstune. No OpenCL header is needed here.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lwstune/export.h"
+
+namespace lwstune {
+
+// A failure whose message is fit to show to the user as it stands.
+class LWSTUNE_API Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A failure of an OpenCL call.
+class LWSTUNE_API OpenclError : public Error {
+ public:
+  OpenclError(const std::string& message, int32_t code) : Error(message), code_(code) {}
+  int32_t code() const { return code_; }
+
+ private:
+  int32_t code_;
+};
+
+// A global or local size of one to three axes. With no axes it is NULL: the driver's choice.
+class Size {
+ public:
+  static constexpr unsigned max_dims = 3;
+
+  constexpr Size() = default;
+  constexpr Size(unsigned dims, const size_t* axes) {
+    if (axes == nullptr || dims > max_dims) return;
+    dims_ = dims;
+    for (unsigned axis = 0; axis < dims; ++axis) axes_[axis] = axes[axis];
+  }
+  constexpr Size(std::initializer_list<size_t> axes)
+      : Size(static_cast<unsigned>(axes.size()), axes.begin()) {}
+
+  // Reads what `text` writes.
+  LWSTUNE_API static Size parse(std::string_view text);
+
+  constexpr unsigned dims() const { return dims_; }
+  constexpr bool is_null() const { return dims_ == 0; }
+  // Axes past `dims` read as 1.
+  constexpr size_t operator[](unsigned axis) const { return axes_[axis]; }
+  constexpr size_t& operator[](unsigned axis) { return axes_[axis]; }
+  constexpr size_t items() const { return axes_[0] * axes_[1] * axes_[2]; }
+  // As clEnqueueNDRangeKernel takes it.
+  const size_t* data() const { return is_null() ? nullptr : axes_.data(); }
+  const size_t* begin() const { return axes_.data(); }
+  const size_t* end() const { return axes_.data() + dims_; }
+  // "16x8", or "" for NULL.
+  LWSTUNE_API std::string text() const;
+
+  auto operator<=>(const Size&) const = default;
+
+ private:
+  unsigned dims_ = 0;
+  std::array<size_t, max_dims> axes_{1, 1, 1};
+};
+
+// Each axis raised to a multiple of the local size's.
+constexpr Size round_up(Size global, const Size& local) {
+  for (unsigned axis = 0; axis < global.dims() && !local.is_null(); ++axis) {
+    if (local[axis] != 0) global[axis] += (local[axis] - global[axis] % local[axis]) % local[axis];
+  }
+  return global;
+}
+
+// How hard to search. `none` only applies what is stored.
+enum class Level : uint8_t { none, fast, normal, wide, exhaustive };
+
+// What may be done with a local size that does not divide the range.
+enum class Fit : uint8_t {
+  exact,        // Every item runs once, and no other does.
+  round_up,     // The global size grows, so the kernel must check its bounds.
+  non_uniform,  // The last groups are smaller. It is `exact` on a device without such groups.
+};
+
+// OpenCL C's scalar types.
+enum class Element : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
+
+using Values = std::map<std::string, int64_t>;
+
+// The variants of a kernel that is compiled with parameters. Expressions may name the parameters
+// and the problem's extents.
+struct Space {
+  struct Parameter {
+    std::string name;  // Passed as -DNAME=VALUE.
+    std::vector<int64_t> values;
+  };
+  // A number matches if it is within `absolute + relative * |reference|`.
+  struct Tolerance {
+    double absolute = 0;
+    double relative = 0;
+  };
+
+  std::vector<Parameter> parameters;
+  std::vector<std::string> constraints;
+  std::vector<std::string> extents;  // A name for each axis of the problem size.
+  std::vector<std::string> global;
+  std::vector<std::string> local;      // None for the driver's choice.
+  Values reference;                    // By default the first variant that meets the constraints.
+  std::optional<Tolerance> tolerance;  // By default the output must match bit for bit.
+};
+
+}  // namespace lwstune

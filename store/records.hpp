@@ -1,0 +1,42 @@
+// Small facts that are kept beside the results, by device, kind and name.
+#pragma once
+
+#include "core/clearance.hpp"
+#include "store/store.hpp"
+
+namespace lwstune {
+
+enum class RecordKind : uint8_t { proof, peaks, trial, integer, bytes };
+constexpr std::array<std::string_view, 5> names(RecordKind /*tag*/) {
+  return {"proof", "peaks", "trial", "integer", "bytes"};
+}
+
+struct Record {
+  DeviceId device;
+  RecordKind kind{};
+  std::string name;
+  std::string value;
+  Date date = today();
+};
+
+// An older record does not replace a newer one.
+void put_record(const Store& store, const Record& record);
+std::optional<Record> find_record(const Store& store, const DeviceId& device, RecordKind kind,
+                                  std::string_view name);
+std::vector<Record> all_records(const Store& store, const DeviceId& device);
+
+void put_clearance(const Store& store, const DeviceId& device, const Config& config,
+                   const Clearance& clearance);
+std::optional<Clearance> find_clearance(const Store& store, const DeviceId& device,
+                                        const ProgramId& program, std::string_view kernel);
+// By kernel.
+std::map<std::string, Clearance> clearances_of(const Store& store, const DeviceId& device,
+                                               const ProgramId& program);
+
+void put_peaks(const Store& store, const DeviceId& device, const Peaks& peaks);
+std::optional<Peaks> find_peaks(const Store& store, const DeviceId& device);
+
+void put_trial(const Store& store, const DeviceId& device, const Trial& trial);
+std::vector<Trial> trials_of(const Store& store, const DeviceId& device);
+
+}  // namespace lwstune
