@@ -1,15 +1,21 @@
 find_package(benchmark REQUIRED)
 
-add_library(lwstune_bench STATIC main.cpp peers.cpp tally.cpp)
-target_link_libraries(lwstune_bench PUBLIC lwstune_tuner benchmark::benchmark)
+add_library(lwstune_bench STATIC judge.cpp main.cpp peers.cpp tally.cpp)
+target_link_libraries(lwstune_bench PUBLIC lwstune_tuner lwstune_report lwstune benchmark::benchmark)
 target_compile_definitions(lwstune_bench INTERFACE LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(lwstune_bench lwstune_cli)
 
-foreach(name calibrate interceptor search_live search_recorded start_up)
+foreach(name calibrate interceptor library nearest report search_live search_recorded splits
+             start_up variants)
   add_executable(bench_${name} ${name}.cpp)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE lwstune_bench)
 endforeach()
+
+target_link_libraries(bench_library PRIVATE OpenCL::OpenCL)
+
+add_executable(record_variants record_variants.cpp)
+target_link_libraries(record_variants PRIVATE lwstune_tuner)
 
 add_executable(first_launch first_launch.cpp)
 target_link_libraries(first_launch PRIVATE lwstune_runtime)

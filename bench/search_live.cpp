@@ -3,6 +3,7 @@
 //   [LWSTUNE_DEVICE=...] search_live [WORKLOADS] [--benchmark_...]
 #include <algorithm>
 
+#include "bench/judge.hpp"
 #include "bench/main.hpp"
 #include "bench/peers.hpp"
 #include "bench/tally.hpp"
@@ -15,51 +16,11 @@
 namespace lwstune {
 namespace {
 
-constexpr int judging_rounds = 41;
-constexpr size_t judged_leaders = 16;
-
 struct Case {
   Launch launch;
   Handle<cl_program> program;
   std::optional<Size> best;
 };
-
-// As the peers measure: on live memory, with no refills.
-class BareMeter : public Meter {
- public:
-  BareMeter(const Workbench& bench, const Stage& stage) : bench_(bench), stage_(stage) {}
-  Sample run(const Size& local) override { return time_launch(bench_, stage_, local); }
-  Status verify(const Size& /*local*/) override { return Status::ok; }
-
- private:
-  const Workbench& bench_;
-  const Stage& stage_;
-};
-
-// Medians of samples taken in turn.
-std::vector<Duration> time_each(Meter& meter, const std::vector<Size>& sizes, int rounds) {
-  std::vector<std::vector<Duration>> samples(sizes.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (size_t at = 0; at < sizes.size(); ++at) {
-      const Sample sample = meter.run(sizes[at]);
-      samples[at].push_back(sample.status == Status::ok ? sample.time : std::chrono::hours(1));
-    }
-  }
-  std::vector<Duration> medians(sizes.size());
-  std::ranges::transform(samples, medians.begin(), median);
-  return medians;
-}
-
-std::vector<Size> fastest(Meter& meter, const std::vector<Size>& sizes, int rounds, size_t count) {
-  const std::vector<Duration> times = time_each(meter, sizes, rounds);
-  std::multimap<Duration, Size> ranking;
-  for (size_t at = 0; at < sizes.size(); ++at) ranking.emplace(times[at], sizes[at]);
-  std::vector<Size> leaders;
-  for (const auto& [time, local] : ranking) {
-    if (leaders.size() < count) leaders.push_back(local);
-  }
-  return leaders;
-}
 
 class Arena {
  public:
@@ -115,22 +76,10 @@ class Arena {
     }
     const Duration wall = Clock::now() - start;
 
-    Replay judge(bench_, stage);
-    problem.candidates.push_back(stage.baseline);
+    Replay replay(bench_, stage);
     // Finding the best of all would cost a CPU an hour of compiling.
-    if (!one.best && !is_cpu()) {
-      one.best =
-          fastest(judge, fastest(judge, problem.candidates, 3, judged_leaders), judging_rounds, 1)
-              .front();
-    }
-    const std::vector<Size> sizes{pick, stage.baseline, one.best.value_or(pick)};
-    const std::vector<Duration> times = time_each(judge, sizes, judging_rounds);
-    // One size timed twice is still one size.
-    const auto time_of = [&](const Size& local) {
-      return times[static_cast<size_t>(std::ranges::find(sizes, local) - sizes.begin())];
-    };
-    tally.add(bill,
-              {times[0], time_of(stage.baseline), one.best ? time_of(*one.best) : Duration{}});
+    if (!one.best && !is_cpu()) one.best = best_size(replay, problem);
+    tally.add(bill, judge(replay, pick, stage.baseline, one.best));
     return wall;
   }
 
@@ -142,11 +91,8 @@ class Arena {
 }  // namespace
 
 void add_benchmarks(const std::vector<std::string>& operands) {
-  open_loader();
-  const Device device = choose_device(all_devices(), Settings::from_environment().device);
-  benchmark::AddCustomContext("device", device.facts.name + ", driver " + device.facts.driver);
   static auto& arena = *new Arena(
-      device, operands.empty() ? Installation::own().corpus : fs::path(operands.front()));
+      chosen_device(), operands.empty() ? Installation::own().corpus : fs::path(operands.front()));
   for (const bool set_aside : {true, false}) {
     for (const Rule& rule : rules()) {
       add(fmt::format("{}/{}", set_aside ? "set-aside" : "others", rule.name),

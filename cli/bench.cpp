@@ -1,27 +1,78 @@
 #include <algorithm>
-
 #include "cli/tuning.hpp"
+
+#include <set>
+
 #include "core/text.hpp"
+#include "report/throughput.hpp"
+#include "store/json.hpp"
+#include "store/records.hpp"
+#include "tuner/device_turn.hpp"
 #include "tuner/installation.hpp"
 #include "tuner/intake.hpp"
+#include "tuner/measure/peaks.hpp"
 
 namespace lwstune {
 namespace {
 
-int bench(const Invocation& given) {
-  Invocation call = given;
-  call.settings.no_binaries = true;  // No program will ever ask for the corpus's.
+std::vector<Task> chosen_tasks(const Invocation& call) {
   std::vector<Task> tasks = tasks_of_files({Installation::own().corpus});
   const std::string wanted = call.text("kernel");
   std::erase_if(tasks, [&](const Task& task) {
+    // Kernels with parameters take minutes, so a part of a name does not pick them.
+    const bool needs_name = task.launch.space && !call.has("tiled");
     return std::ranges::none_of(split(wanted, ','), [&](std::string_view part) {
-      return contains(task.launch.kernel, trimmed(part));
+      return needs_name ? task.launch.kernel == trimmed(part)
+                        : contains(task.launch.kernel, trimmed(part));
     });
   });
-  if (tasks.empty()) {
+  if (tasks.empty())
     fail("no kernel in {} has '{}' in its name", Installation::own().corpus.string(), wanted);
+  return tasks;
+}
+
+std::optional<Peaks> peaks_of(const Device& device, const Store& store, const Settings& settings) {
+  std::optional<Peaks> peaks = settings.retune ? std::nullopt : find_peaks(store, device.facts.id);
+  if (peaks || stop_signal() != 0 || settings.level == Level::none) return peaks;
+  const auto turn =
+      take_turn(settings.lock_folder, device.facts.id, [] { return stop_signal() == 0; });
+  if (turn) peaks = measure_peaks(device);
+  if (peaks) put_peaks(store, device.facts.id, *peaks);
+  return peaks;
+}
+
+int bench(const Invocation& call) {
+  if (call.has("all") && call.flags.contains("LWSTUNE_DEVICE"))
+    fail<UsageError>("give --all or --device, not both");
+  const std::vector<Task> corpus = chosen_tasks(call);
+  const std::vector<Device> present = present_devices();
+  const std::vector<Device> devices =
+      call.has("all") ? present : std::vector{choose_device(present, call.settings.device)};
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+
+  std::set<DeviceId> seen;
+  std::vector<Task> done;
+  PassTotals totals;
+  Json peaks_by_device = Json::object();
+  for (const Device& device : devices) {
+    if (!seen.insert(device.facts.id).second || stop_signal() != 0) continue;
+    Settings settings = call.settings;
+    settings.device = std::to_string(std::ranges::find(present, device.handle, &Device::handle) -
+                                     present.begin());
+    settings.no_binaries = true;  // No program will ever ask for the corpus's.
+    std::vector<Task> tasks = corpus;
+    totals += tune_with_progress(tasks, store, settings);
+    const std::optional<Peaks> peaks = peaks_of(device, store, settings);
+    if (peaks) peaks_by_device[device.facts.id.text] = *peaks;
+    if (!call.has("json") && !tasks.empty())
+      print(bench_text(device.facts, results_of(tasks), peaks));
+    done.insert(done.end(), tasks.begin(), tasks.end());
   }
-  return tune_files(call, std::move(tasks), SIZE_MAX);
+  Json json = closing_json(store, results_of(done), totals);
+  json["peaks"] = peaks_by_device;
+  print(call.has("json") ? dump(json) + '\n' : totals_text(totals));
+  return tell_faults(done) ? 1 : status_after_stop();
 }
 
 }  // namespace
@@ -30,8 +81,11 @@ Command bench_command() {
   return {"bench",
           "Tune the built-in corpus and report on the device",
           Operands::none,
-          "store device level budget seed retune candidate-timeout",
-          {{"kernel", "TEXT,...", "Only kernels with one of these in their name"}, json_option},
+          "store device level budget seed retune candidate-timeout no-split lock-folder",
+          {{"kernel", "TEXT,...", "Only kernels with one of these in their name"},
+           {"all", "", "Each device in turn, each with the whole budget"},
+           {"tiled", "", "Also the kernels with compile-time parameters, which take minutes"},
+           json_option},
           bench};
 }
 

@@ -2,9 +2,14 @@
 
 #include <cstdio>
 
+#include <fstream>
+
+#include <unistd.h>
+
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "runtime/devices.hpp"
+#include "runtime/origin.hpp"
 
 namespace lwstune {
 
@@ -23,6 +28,35 @@ void print(std::string_view text) {
   }
 }
 
+void check_output(const Invocation& call, std::string_view option) {
+  if (!call.has(option)) return;
+  const fs::path file = fs::absolute(call.text(option));
+  std::error_code absent;
+  if (fs::equivalent(file, call.settings.store, absent))
+    fail("{} is the store itself", file.string());
+  if (access((fs::exists(file, absent) ? file : file.parent_path()).c_str(), W_OK) != 0)
+    fail_on_file("write", file);
+}
+
+void write_output(const Invocation& call, std::string_view option, std::string_view text) {
+  check_output(call, option);
+  if (!(std::ofstream(call.text(option), std::ios::binary) << text << std::flush))
+    fail_on_file("write", call.text(option));
+}
+
+std::string no_results_text(const Settings& settings) {
+  return fmt::format("{} has no results; make some with lwstune tune -- PROGRAM, or lwstune bench",
+                     settings.store);
+}
+
+std::vector<Device> present_devices() {
+  const Variables before = driver_variables();
+  open_loader();
+  std::vector<Device> devices = all_devices();
+  for (const auto& [name, value] : before) setenv(name.c_str(), value.c_str(), 1);
+  return devices;
+}
+
 void require_store(const Settings& settings) {
   if (!fs::exists(settings.store))
     fail("there is no store at {}; lwstune tune makes one", settings.store);
@@ -35,8 +69,7 @@ std::string stored_device_choice(const Settings& settings) {
       choice.find_first_not_of("0123456789") != std::string::npos) {
     return choice;
   }
-  open_loader();
-  return choose_device(all_devices(), choice).facts.id.text;
+  return choose_device(present_devices(), choice).facts.id.text;
 }
 
 }  // namespace lwstune

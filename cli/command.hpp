@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/settings.hpp"
+
+#include "runtime/devices.hpp"
 #include "tuner/process.hpp"
 
 namespace lwstune {
@@ -41,7 +43,9 @@ struct Option {
 constexpr Option json_option{"json", "", "Print JSON"};
 constexpr Option kernel_option{"kernel", "TEXT", "Only kernels with this text in their name"};
 
-enum class Operands : uint8_t { none, one_file, program, files_or_program };
+constexpr Option output_option{"output", "FILE", "Write to this file"};
+
+enum class Operands : uint8_t { none, one_file, sides, program, files_or_program };
 
 // Described as data, so that only main.cpp needs the parser's heavy header.
 struct Command {
@@ -63,11 +67,22 @@ Command export_command();
 Command import_command();
 Command prune_command();
 Command check_command();
+Command profile_command();
+Command report_command();
+Command compare_command();
+Command serve_command();
+Command status_command();
 
 // A line on stderr, after our name.
 void say(std::string_view message);
 // Throws if stdout cannot take it.
 void print(std::string_view text);
+// Throws if the option names a file that cannot be written, or must not be.
+void check_output(const Invocation& call, std::string_view option);
+void write_output(const Invocation& call, std::string_view option, std::string_view text);
+std::string no_results_text(const Settings& settings);
+// All devices. The environment stays fit for a worker, though some loaders cut lists in it.
+std::vector<Device> present_devices();
 // Throws, with the remedy, if there is no such store.
 void require_store(const Settings& settings);
 // --device as text that picks from a store, where an index means nothing.

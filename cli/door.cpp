@@ -10,6 +10,7 @@
 #include "cli/run_paths.hpp"
 #include "core/internal_variables.hpp"
 #include "core/text.hpp"
+#include "store/spool.hpp"
 #include "tuner/installation.hpp"
 
 namespace lwstune {
@@ -109,12 +110,23 @@ Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass
   return variables;
 }
 
-int run_host(const CommandLine& program, const Variables& variables) {
-  const pid_t child = spawn(program, variables);
+int run_host(const CommandLine& program, const Variables& variables,
+             const std::function<void()>& prepare) {
+  const pid_t child = spawn(program, variables, prepare);
   forward_signals_to(child);
   const int status = wait_for(child);
   forward_signals_to(0);
   return status;
+}
+
+Observed observe_host(const Invocation& call, Mode mode, const std::function<void()>& prepare) {
+  const ScratchFolder scratch;
+  const PassFolder pass{scratch.path()};
+  pass.make();
+  const Variables variables = host_variables(call, mode, pass.path, pass.path);
+  const Clock::time_point start = Clock::now();
+  return {run_host(call.program, variables, prepare), Clock::now() - start,
+          Journal::read(pass.journal())};
 }
 
 int end_like(int status) {

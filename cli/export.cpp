@@ -60,9 +60,9 @@ size_t write_recording(const Store& store, const Filter& filter, const fs::path&
 
 size_t write_acl(const Store& store, const Filter& filter, const Invocation& call, bool header) {
   const DeviceFacts device =
-      only_device(store, filter, "imported ACL rows",
-                  [&](const DeviceId& id) { return !acl_rows(store, id).empty(); });
-  std::vector<AclRow> rows = acl_rows(store, device.id);
+      only_device(store, filter, "sizes under a scheduler's ids",
+                  [&](const DeviceId& id) { return !scheduler_rows(store, id).empty(); });
+  std::vector<AclRow> rows = scheduler_rows(store, device.id);
   std::erase_if(rows, [&](const AclRow& row) { return !contains(row.id, call.text("kernel")); });
   write_file(call.operands.front(), format_acl(rows, header));
   return rows.size();

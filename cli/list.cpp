@@ -38,8 +38,7 @@ int list(const Invocation& call) {
     return 0;
   }
   if (is_empty) {
-    say(fmt::format("{} has no results; make some with lwstune tune -- PROGRAM, or lwstune bench",
-                    call.settings.store));
+    say(no_results_text(call.settings));
   } else if (results.empty()) {
     say("no result matches");
   }
@@ -47,8 +46,8 @@ int list(const Invocation& call) {
     std::vector<Result> own = results;
     std::erase_if(own, [&](const Result& result) { return result.device != device.id; });
     if (own.empty()) continue;
-    print(fmt::format("{}, driver {} ({})\n{}\n", printable(device.name), printable(device.driver),
-                      printable(device.id.text), results_table(own)));
+    print(fmt::format("{}\n{}{}\n", printable(device_text(device)), results_table(own).text(),
+                      parameters_text(own)));
   }
   print(reasons_text(results));
   return 0;

@@ -24,7 +24,9 @@ void add_option(CLI::App& parser, const Option& option, Given& given) {
     if (text.empty()) fail<UsageError>("--{} needs a value", name);
     given[name] = text;
   };
-  parser.add_option_function<std::string>("--" + name, keep, help)
+  parser
+      .add_option_function<std::string>((name == output_option.name ? "-o,--" : "--") + name, keep,
+                                        help)
       ->type_name(std::string(option.placeholder))
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
@@ -33,6 +35,9 @@ void add_command(CLI::App& app, const Command& command, Given& settings, Invocat
   CLI::App& parser = *app.add_subcommand(std::string(command.name), std::string(command.summary));
   if (command.operands == Operands::one_file)
     parser.add_option("FILE", call.operands)->required()->expected(1);
+  if (command.operands == Operands::sides)
+    parser.add_option("SIDE", call.operands,
+                      "Stores, or devices of the store; by default all its devices");
   if (command.operands == Operands::files_or_program) {
     parser.add_option("FILE", call.operands, "Workload files, or folders of them");
   }
@@ -66,8 +71,9 @@ void apply_settings(const Given& given, Invocation& call) {
 
 int dispatch(const CommandLine& arguments) {
   const std::vector<Command> commands{
-      tune_command(),   run_command(),    bench_command(),  devices_command(), list_command(),
-      replay_command(), export_command(), import_command(), prune_command(),   check_command()};
+      tune_command(),  run_command(),    profile_command(), bench_command(),  devices_command(),
+      list_command(),  report_command(), compare_command(), export_command(), import_command(),
+      prune_command(), check_command(),  replay_command(),  serve_command(),  status_command()};
   CLI::App app("Finds the fastest OpenCL work-group sizes for a program, and applies them.",
                "lwstune");
   app.set_version_flag("--version", "lwstune " LWSTUNE_VERSION);

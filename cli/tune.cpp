@@ -4,14 +4,26 @@
 #include <algorithm>
 #include <cstdio>
 
+#include <charconv>
 #include "cli/door.hpp"
+
+#include "cli/trial.hpp"
 #include "cli/tuning.hpp"
 #include "tuner/intake.hpp"
 
 namespace lwstune {
 namespace {
 
-constexpr size_t most_rows = 15;
+constexpr uint64_t usual_pairs = 5;
+
+uint64_t parse_pairs(const std::string& text) {
+  uint64_t pairs = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), pairs).ptr !=
+          text.data() + text.size() ||
+      pairs < 3 || pairs > 1000)
+    fail("'{}' is not a number from 3 to 1000", text);
+  return pairs;
+}
 
 std::string command_digest(const CommandLine& program) {
   Hasher hasher;
@@ -38,6 +50,8 @@ PassTotals tune_captures(std::vector<Task>& tasks, const Intake& intake, const S
 }
 
 int tune_program(const Invocation& call) {
+  const uint64_t pairs = call.has("pairs") ? call.parsed("pairs", parse_pairs) : usual_pairs;
+  const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
   const Store store = Store::open(call.settings.store);
   catch_stop_signals();
   int status = 0;
@@ -60,9 +74,11 @@ int tune_program(const Invocation& call) {
       }
       std::vector<Task> tasks = intake.tasks(&journal.launches);
       const PassTotals totals = tune_captures(tasks, intake, store, call.settings);
-      std::fputs(
-          closing_words(call, store, updated(journal.launches, tasks), totals, most_rows).c_str(),
-          stderr);
+      std::vector<Result> results = updated(journal.launches, tasks);
+      std::optional<Trial> trial;
+      if (call.has("confirm") && status == 0 && stop_signal() == 0)
+        trial = run_trial(call, store, command, pairs, input_start, results);
+      std::fputs(closing_words(call, store, results, totals, trial).c_str(), stderr);
       if (stop_signal() != 0) return status_after_stop();
     }
   }
@@ -77,8 +93,18 @@ int tune_pending(const Invocation& call) {
   std::vector<Task> tasks = intake.tasks(nullptr);
   if (tasks.empty()) say("no captures are waiting");
   const PassTotals totals = tune_captures(tasks, intake, store, call.settings);
-  print(closing_words(call, store, results_of(tasks), totals, most_rows));
+  print(closing_words(call, store, results_of(tasks), totals));
   return status_after_stop();
+}
+
+int tune_files(const Invocation& call) {
+  std::vector<Task> tasks = tasks_of_files({call.operands.begin(), call.operands.end()});
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+  const PassTotals totals = tune_with_progress(tasks, store, call.settings);
+  if (tasks.empty() && stop_signal() == 0) fail("every launch is only_for another kind of device");
+  print(closing_words(call, store, results_of(tasks), totals));
+  return tell_faults(tasks) ? 1 : status_after_stop();
 }
 
 int tune(const Invocation& call) {
@@ -86,6 +112,8 @@ int tune(const Invocation& call) {
   if (std::ranges::count(kinds, true) != 1) {
     fail<UsageError>("tune takes one of: -- PROGRAM ARGS..., workload files, or --pending");
   }
+  if (call.has("confirm") ? call.program.empty() : call.has("pairs"))
+    fail<UsageError>("--pairs goes with --confirm, and --confirm with a program");
   if (call.has("pending")) return tune_pending(call);
   if (!call.program.empty()) return tune_program(call);
   const fs::path first = call.operands.front();
@@ -93,7 +121,7 @@ int tune(const Invocation& call) {
       access(first.c_str(), X_OK) == 0) {
     fail<UsageError>("{0} is a program, which goes after --: lwstune tune -- {0}", first.string());
   }
-  return tune_files(call, tasks_of_files({call.operands.begin(), call.operands.end()}), most_rows);
+  return tune_files(call);
 }
 
 }  // namespace
@@ -105,7 +133,11 @@ Command tune_command() {
       Operands::files_or_program,
       "store shipped-store device level budget seed trust retune no-binaries keep capture-limit "
       "shape-limit scalar-sets candidate-timeout store-limit no-split door lock-folder",
-      {{"pending", "", "Tune the captures that earlier passes left"}, json_option},
+      {{"confirm", "",
+        "Then run the program tuned and untuned in turn, and withdraw sizes that lose"},
+       {"pairs", "N", "How many such pairs of runs [5]"},
+       {"pending", "", "Tune the captures that earlier passes left"},
+       json_option},
       tune};
 }
 

@@ -11,6 +11,10 @@
 namespace lwstune {
 namespace {
 
+constexpr size_t most_rows = 15;
+
+}  // namespace
+
 std::string totals_text(const PassTotals& totals) {
   const Phases& phases = totals.phases;
   std::string text = fmt::format("Swept {} and stored {} {}", counted(totals.swept, "launch"),
@@ -39,8 +43,6 @@ bool tell_faults(const std::vector<Task>& tasks) {
   return !told.empty();
 }
 
-}  // namespace
-
 PassTotals tune_with_progress(std::vector<Task>& tasks, const Store& store,
                               const Settings& settings) {
   Progress progress(settings.budget);
@@ -55,37 +57,32 @@ std::vector<Result> results_of(const std::vector<Task>& tasks) {
   return results;
 }
 
-std::string closing_words(const Invocation& call, const Store& store, std::vector<Result> results,
-                          const PassTotals& totals, size_t most_rows) {
-  const std::vector<DeviceFacts> devices = store.devices();
-  if (!call.has("json")) {
-    return (results.empty() ? "" : closing_table(std::move(results), devices, most_rows)) +
-           totals_text(totals);
-  }
+Json closing_json(const Store& store, std::vector<Result> results, const PassTotals& totals) {
   sort_heaviest_first(results);
   const Payoff payoff = Payoff::of(results);
   const std::optional<uint64_t> runs = payoff.runs_to_repay();
-  return dump({{"results", results_json(results, devices)},
-               {"gain", payoff.gain()},
-               {"runs_to_repay", runs ? Json(*runs) : Json()},
-               {"swept", totals.swept},
-               {"binaries", totals.binaries},
-               {"elapsed_ns", totals.elapsed.count()},
-               {"build_ns", totals.phases.build.count()},
-               {"proof_ns", totals.phases.proof.count()},
-               {"load_ns", totals.phases.load.count()},
-               {"search_ns", totals.phases.search.count()},
-               {"binaries_ns", totals.binary_time.count()}}) +
-         '\n';
+  return {{"results", results_json(results, store.devices())},
+          {"gain", payoff.gain()},
+          {"runs_to_repay", runs ? Json(*runs) : Json()},
+          {"swept", totals.swept},
+          {"binaries", totals.binaries},
+          {"elapsed_ns", totals.elapsed.count()},
+          {"build_ns", totals.phases.build.count()},
+          {"proof_ns", totals.phases.proof.count()},
+          {"load_ns", totals.phases.load.count()},
+          {"search_ns", totals.phases.search.count()},
+          {"binaries_ns", totals.binary_time.count()}};
 }
 
-int tune_files(const Invocation& call, std::vector<Task> tasks, size_t most_rows) {
-  const Store store = Store::open(call.settings.store);
-  catch_stop_signals();
-  const PassTotals totals = tune_with_progress(tasks, store, call.settings);
-  if (tasks.empty() && stop_signal() == 0) fail("every launch is only_for another kind of device");
-  print(closing_words(call, store, results_of(tasks), totals, most_rows));
-  return tell_faults(tasks) ? 1 : status_after_stop();
+std::string closing_words(const Invocation& call, const Store& store, std::vector<Result> results,
+                          const PassTotals& totals, const std::optional<Trial>& trial) {
+  if (call.has("json")) {
+    Json json = closing_json(store, std::move(results), totals);
+    if (trial) json["in_program"] = *trial;
+    return dump(json) + '\n';
+  }
+  return (results.empty() ? "" : closing_table(std::move(results), store.devices(), most_rows)) +
+         (trial ? printable(trial_text(*trial)) + '\n' : "") + totals_text(totals);
 }
 
 int status_after_stop() {

@@ -77,6 +77,10 @@ struct Verdict {
   bool trusted = false;  // The shape proof was waived.
 
   bool operator==(const Verdict&) const = default;
+  // Whether a later pass would take it further at any level.
+  bool is_unfinished() const {
+    return outcome == Outcome::pending || (outcome == Outcome::tuned && level == Level::none);
+  }
   // Whether it speaks against changing the kernel's other launches without a replay.
   bool casts_doubt() const {
     return trusted || reason == Reason::not_repeatable || reason == Reason::output_differs;
@@ -104,6 +108,15 @@ struct Result : Verdict {
   // A scheduler's own id says nothing of the program.
   bool has_own_id() const { return config.program.empty(); }
   const std::string& label() const { return has_own_id() ? config_id.text : config.kernel; }
+  // Of one launch. What was never replayed still has the time that it took in its program.
+  Duration baseline_time() const {
+    return comparison.baseline > Duration{} || usage.launches == 0
+               ? comparison.baseline
+               : usage.time / static_cast<int64_t>(usage.launches);
+  }
+  Duration best_time() const {
+    return outcome == Outcome::tuned ? comparison.tuned : baseline_time();
+  }
   // Whether the size can be launched as the result says.
   bool is_coherent() const;
   void win(const Size& winner);

@@ -1,5 +1,7 @@
 #include "core/text.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 namespace lwstune {
@@ -21,6 +23,13 @@ std::string lowercase(std::string_view text) {
 
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+
+bool is_identifier(std::string_view name) {
+  const auto is_part = [](char c) {
+    return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
+  };
+  return !name.empty() && name.front() > '9' && std::all_of(name.begin(), name.end(), is_part);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

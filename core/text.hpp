@@ -9,6 +9,8 @@ namespace lwstune {
 std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+// Whether C would take it as a name.
+bool is_identifier(std::string_view name);
 // Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 // The non-empty pieces between spaces.

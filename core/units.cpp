@@ -63,6 +63,15 @@ Bytes parse_bytes(std::string_view text) {
   return {static_cast<uint64_t>(*amount)};
 }
 
+double parse_percent(std::string_view text) {
+  static constexpr Unit units[] = {{"", 1}, {"%", 1}};
+  const auto amount = parse_amount(text, units);
+  if (!amount) fail("'{}' is not a percentage such as 5%", text);
+  if (*amount > 0 && *amount < 1 && !contains(text, "%"))
+    fail("'{}' may be a share or a percentage; write it with a % sign", text);
+  return *amount / 100;
+}
+
 std::string format_duration(Duration duration) {
   static constexpr Unit units[] = {{"ns", 1},  {"µs", 1e3},   {"ms", 1e6},
                                    {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};

@@ -27,6 +27,8 @@ struct Stamps {
   Duration started{};
   Duration ended{};
 
+  Duration in_queue() const { return std::max(submitted - queued, Duration{}); }
+  Duration in_submission() const { return std::max(started - submitted, Duration{}); }
   // Zero if the stamps are missing or run backwards.
   Duration run() const {
     return started > Duration{} && ended > started ? ended - started : Duration{};
@@ -38,6 +40,8 @@ Duration parse_duration(std::string_view text);
 // "512M", "2GiB", "64 kB": all powers of 1024; a bare number is bytes.
 Bytes parse_bytes(std::string_view text);
 
+// "5%" or "5", as a share of one.
+double parse_percent(std::string_view text);
 // Three significant digits and a unit.
 std::string format_duration(Duration duration);
 std::string format_bytes(Bytes bytes);

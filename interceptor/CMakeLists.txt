@@ -2,7 +2,7 @@ set(private_dir ${PROJECT_BINARY_DIR}/${LWSTUNE_PRIVATE_DIR})
 
 add_library(lwstune_layer MODULE
   arguments.cpp builds.cpp capture.cpp follower.cpp kernels.cpp launch.cpp layer.cpp pending.cpp
-  plans.cpp prediction.cpp programs.cpp queues.cpp serving.cpp session.cpp shelf.cpp spans.cpp
+  programs.cpp queues.cpp serving.cpp session.cpp shelf.cpp spans.cpp
   watchlist.cpp)
 target_link_libraries(lwstune_layer PRIVATE lwstune_runtime lwstune_store)
 # Never unloaded, because hosts call OpenCL after closing the loader and after exit handlers.

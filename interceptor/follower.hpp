@@ -1,6 +1,6 @@
 #pragma once
 
-#include "interceptor/plans.hpp"
+#include "core/plans.hpp"
 
 namespace lwstune {
 

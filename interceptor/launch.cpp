@@ -1,12 +1,23 @@
 // clEnqueueNDRangeKernel: stored sizes are applied, and launches timed and captured, by the mode.
 #include "interceptor/hooks.hpp"
 #include "interceptor/pending.hpp"
-#include "interceptor/prediction.hpp"
 #include "interceptor/spans.hpp"
 #include "interceptor/watchlist.hpp"
 
 namespace lwstune {
 namespace {
+
+// It lasts until this thread's next launch.
+const Plan* predict_plan(Plans& plans, const KnownDevice& device, const Shape& shape) {
+  thread_local Plan plan;
+  const std::lock_guard lock(books());
+  plan = plans.predict({device.tag, shape}, device.facts.limits.max_axes,
+                       !session().settings.no_split);
+  // A refusal is not remembered while new neighbours may still arrive.
+  const bool may_change = session().mode == Mode::capture && plan.verdict.outcome != Outcome::tuned;
+  const Plan* kept = may_change ? nullptr : plans.put_guess(plan);
+  return kept != nullptr ? kept : &plan;
+}
 
 const Plan* find_plan(const LaunchCall& call, const KernelRecord& kernel,
                       const QueueRecord& queue) {

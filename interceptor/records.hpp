@@ -6,10 +6,10 @@
 
 #include <vector>
 
+#include "core/plans.hpp"
 #include "core/program.hpp"
 #include "core/result.hpp"
 #include "interceptor/handle_table.hpp"
-#include "interceptor/plans.hpp"
 #include "interceptor/session.hpp"
 
 namespace lwstune {

@@ -154,8 +154,7 @@ std::unique_ptr<StandIn> make_stand_in(cl_program host_program, cl_device_id dev
     warn("the driver refused a stored binary, which the next lwstune tune will replace");
     return nullptr;
   }
-  check(api.clRetainProgram(host_program), "retain a program");
-  stand_in->host_program = Handle(host_program);
+  stand_in->host_program = share(host_program);
   stand_in->answers = std::move(binary.answers);
   const std::lock_guard lock(books());
   std::weak_ptr<void>& hold = stand_ins_in(context);

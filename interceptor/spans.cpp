@@ -22,8 +22,7 @@ cl_int profiling_info(cl_event event, cl_profiling_info name, size_t room, void*
 }  // namespace
 
 void begin_event_at(cl_event event, cl_event first) {
-  check(api.clRetainEvent(first), "retain an event");
-  beginnings.add(event, Handle(first));
+  beginnings.add(event, share(first));
 }
 
 void hook_spans(Table& table) {

@@ -1,2 +1,14 @@
-add_library(lwstune_report STATIC listing.cpp stats.cpp summary.cpp table.cpp)
+foreach(part report.css landscape.js report.js report.html)
+  set(file ${CMAKE_CURRENT_SOURCE_DIR}/page/${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} ${part})
+endforeach()
+string(CONFIGURE "${report.html}" page @ONLY)
+file(CONFIGURE OUTPUT page_text.inc @ONLY
+  CONTENT "constexpr std::string_view page_text = R\"page(@page@)page\";\n")
+
+add_library(lwstune_report STATIC
+  listing.cpp page.cpp profile.cpp report.cpp side_by_side.cpp stats.cpp summary.cpp table.cpp
+  throughput.cpp)
+target_include_directories(lwstune_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(lwstune_report PUBLIC lwstune_store)

@@ -5,17 +5,13 @@
 #include <algorithm>
 #include <set>
 
-#include "report/table.hpp"
+#include "report/throughput.hpp"
 #include "store/json.hpp"
 
 namespace lwstune {
 namespace {
 
 constexpr size_t longest_name = 40;
-
-std::string time_text(Duration time) {
-  return time > Duration{} ? format_duration(time) : "";
-}
 
 // Generated names tend to differ at their ends.
 std::string shortened(const std::string& name) {
@@ -29,22 +25,6 @@ Json nanoseconds(Duration time) {
 }
 
 }  // namespace
-
-std::string size_text(const Size& local) {
-  return local.is_null() ? "driver" : local.text();
-}
-
-std::string verdict_text(const Result& result) {
-  if (result.outcome == Outcome::tuned) {
-    const Comparison& gain = result.comparison;
-    return fmt::format("{:.2f}x ({:.2f} to {:.2f}){}", gain.gain(), gain.gain_low, gain.gain_high,
-                       result.trusted ? ", trusted" : "");
-  }
-  const bool is_short = !result.detail.empty() && result.detail.size() <= longest_name &&
-                        !contains(result.detail, "\n");
-  return fmt::format("{}{}{}", result.outcome == Outcome::pending ? "pending: " : "",
-                     name_of(result.reason), is_short ? " (" + result.detail + ")" : "");
-}
 
 std::string reasons_text(const std::vector<Result>& results) {
   std::set<Reason> reasons;
@@ -64,32 +44,43 @@ void sort_heaviest_first(std::vector<Result>& results) {
   });
 }
 
-std::string results_table(const std::vector<Result>& results, Duration total) {
+Table results_table(const std::vector<Result>& results, Duration total) {
   std::vector<std::string> headings{"kernel", "global", "baseline", ">time",
                                     "tuned",  ">time",  "gain"};
   const bool has_shares = total > Duration{};
   if (has_shares) headings.insert(headings.begin() + 2, ">share");
+  const bool has_trials = std::ranges::any_of(
+      results, [](const Result& result) { return result.in_program.has_value(); });
+  if (has_trials) headings.emplace_back("gain in the program");
   Table table(headings);
   for (const Result& result : results) {
     const bool is_tuned = result.outcome == Outcome::tuned;
-    // What was never replayed still has the time that it took in the program.
-    Duration baseline = result.comparison.baseline;
-    if (baseline == Duration{} && result.usage.launches > 0) {
-      baseline = result.usage.time / static_cast<int64_t>(result.usage.launches);
-    }
-    std::vector<std::string> row{shortened(result.config.kernel),
-                                 result.config.shape.global.text(),
-                                 size_text(result.config.shape.baseline),
-                                 time_text(baseline),
-                                 is_tuned ? size_text(result.local) : "",
-                                 is_tuned ? time_text(result.comparison.tuned) : "",
-                                 verdict_text(result)};
+    std::vector<std::string> row{
+        shortened(result.label()),
+        result.config.shape.global.text(),
+        result.variant ? "reference" : size_text(result.config.shape.baseline),
+        time_text(result.baseline_time()),
+        winner_text(result),
+        is_tuned ? time_text(result.comparison.tuned) : "",
+        verdict_text(result)};
+    if (has_trials) row.push_back(result.in_program ? gain_text(*result.in_program) : "");
     if (has_shares) {
       row.insert(row.begin() + 2, fmt::format("{:.1f}%", 100 * ratio(result.usage.time, total)));
     }
     table.add(std::move(row));
   }
-  return table.text();
+  return table;
+}
+
+std::string parameters_text(const std::vector<Result>& results) {
+  std::string text;
+  for (const Result& result : results) {
+    if (result.variant)
+      text += printable(fmt::format("{} {}: {}", result.label(), result.config.shape.global.text(),
+                                    values_text(result.variant->values))) +
+              '\n';
+  }
+  return text;
 }
 
 Json results_json(const std::vector<Result>& results, const std::vector<DeviceFacts>& devices) {
@@ -97,6 +88,8 @@ Json results_json(const std::vector<Result>& results, const std::vector<DeviceFa
   for (const Result& result : results) {
     const auto device = std::ranges::find(devices, result.device, &DeviceFacts::id);
     const Comparison& comparison = result.comparison;
+    const Peaks rates = achieved(result);
+    const auto only_known = [](double rate) { return rate > 0 ? Json(rate) : Json(); };
     const auto only_tuned = [&](double gain) {
       return result.outcome == Outcome::tuned ? Json(gain) : Json();
     };
@@ -110,6 +103,8 @@ Json results_json(const std::vector<Result>& results, const std::vector<DeviceFa
          {"has_offset", result.config.shape.has_offset},
          {"baseline_local", result.config.shape.baseline},
          {"local", result.local},
+         {"split", result.split},
+         {"parameters", result.variant ? Json(result.variant->values) : Json()},
          {"outcome", result.outcome},
          {"reason", result.reason == Reason::none ? Json() : Json(result.reason)},
          {"detail", result.detail},
@@ -119,6 +114,9 @@ Json results_json(const std::vector<Result>& results, const std::vector<DeviceFa
          {"gain", only_tuned(comparison.gain())},
          {"gain_low", only_tuned(comparison.gain_low)},
          {"gain_high", only_tuned(comparison.gain_high)},
+         {"in_program", result.in_program ? Json(*result.in_program) : Json()},
+         {"bytes_per_second", only_known(rates.bytes)},
+         {"flops_per_second", only_known(rates.flops)},
          {"level", result.level},
          {"trusted", result.trusted},
          {"cost_ns", result.cost.count()},

@@ -5,20 +5,28 @@
 #include <vector>
 
 #include "core/device.hpp"
-#include "core/result.hpp"
+
+#include "core/result_text.hpp"
+#include "report/table.hpp"
 
 namespace lwstune {
 
-// "16x8", or "driver" for the driver's choice.
-std::string size_text(const Size& local);
-// The gain with its spread, or the reason that there is none.
-std::string verdict_text(const Result& result);
+// Empty for a time that is not known.
+inline std::string time_text(Duration time) {
+  return time > Duration{} ? format_duration(time) : "";
+}
+inline std::string device_text(const DeviceFacts& device) {
+  return fmt::format("{}, driver {} ({})", device.name, device.driver, device.id.text);
+}
+
 // One line for each reason among the results, with its remedy.
 std::string reasons_text(const std::vector<Result>& results);
 
 void sort_heaviest_first(std::vector<Result>& results);
 // With each row's share of the device time if `total` is not zero.
-std::string results_table(const std::vector<Result>& results, Duration total = {});
+Table results_table(const std::vector<Result>& results, Duration total = {});
+// One line for each result that has parameters.
+std::string parameters_text(const std::vector<Result>& results);
 // The fields are described in docs/commands.md.
 nlohmann::ordered_json results_json(const std::vector<Result>& results,
                                     const std::vector<DeviceFacts>& devices);

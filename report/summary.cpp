@@ -10,29 +10,45 @@ namespace {
 
 std::string device_section(const std::vector<Result>& results, Duration total, size_t most_rows) {
   // A fold that hides one row saves nothing.
-  if (results.size() - 1 <= most_rows) return results_table(results, total);
+  if (results.size() - 1 <= most_rows)
+    return results_table(results, total).text() + parameters_text(results);
   const auto fold = results.begin() + static_cast<ptrdiff_t>(most_rows);
   const std::vector<Result> rest(fold, results.end());
   const double share = total > Duration{} ? ratio(Payoff::of(rest).before, total) : 0;
-  return results_table({results.begin(), fold}, total) +
+  return results_table({results.begin(), fold}, total).text() +
+         parameters_text({results.begin(), fold}) +
          fmt::format(
              "and {} more with {:.1f}% of the time, {} of them tuned; lwstune list shows all\n",
              rest.size(), 100 * share, std::ranges::count(rest, Outcome::tuned, &Result::outcome));
 }
 
-std::string payoff_text(const Payoff& payoff, bool is_unfinished) {
-  const std::optional<uint64_t> runs = payoff.runs_to_repay();
-  if (!runs) {
-    return is_unfinished ? "No gain so far: every launch keeps its own size.\n"
-                         : "Nothing to gain: every launch keeps its own size.\n";
+}  // namespace
+
+std::string payoff_text(const std::vector<Result>& results) {
+  const Payoff payoff = Payoff::of(results);
+  if (const std::optional<uint64_t> runs = payoff.runs_to_repay()) {
+    return fmt::format(
+        "Device time of one run, from replays: {} -> {}, {:.2f}x. The {} of tuning is repaid after "
+        "{}.",
+        format_duration(payoff.before), format_duration(payoff.after), payoff.gain(),
+        format_duration(payoff.cost), counted(*runs, "run"));
   }
-  return fmt::format(
-      "Device time of one run: {} -> {}, {:.2f}x. The {} of tuning is repaid after {}.\n",
-      format_duration(payoff.before), format_duration(payoff.after), payoff.gain(),
-      format_duration(payoff.cost), counted(*runs, "run"));
+  const bool is_unfinished = std::ranges::any_of(results, [](const Result& result) {
+    return result.outcome == Outcome::pending || result.reason == Reason::no_source ||
+           is_fault(result.reason);
+  });
+  return fmt::format("{}: every launch keeps its own size.",
+                     is_unfinished ? "No gain so far" : "Nothing to gain");
 }
 
-}  // namespace
+std::string trial_text(const Trial& trial) {
+  return fmt::format(
+      "In {} itself, over {} pairs of runs: {} in device time, {} in wall time{}.", trial.program,
+      trial.wall_time.pairs, gain_text(trial.device_time), gain_text(trial.wall_time),
+      trial.withdrawn > 0
+          ? fmt::format("; {} lost there and withdrawn", counted(trial.withdrawn, "size"))
+          : "");
+}
 
 Payoff Payoff::of(const std::vector<Result>& results) {
   Payoff payoff;
@@ -61,11 +77,7 @@ std::string closing_table(std::vector<Result> results, const std::vector<DeviceF
     text += fmt::format("\n{}, driver {}\n", printable(device.name), printable(device.driver));
     text += device_section(own, payoff.before, most_rows);
   }
-  const bool is_unfinished = std::ranges::any_of(results, [](const Result& result) {
-    return result.outcome == Outcome::pending || result.reason == Reason::no_source ||
-           is_fault(result.reason);
-  });
-  return text + '\n' + reasons_text(results) + payoff_text(payoff, is_unfinished);
+  return text + '\n' + reasons_text(results) + payoff_text(results) + '\n';
 }
 
 }  // namespace lwstune

@@ -21,6 +21,10 @@ struct Payoff {
   std::optional<uint64_t> runs_to_repay() const;
 };
 
+// The gain that replays promise, and the gain that whole runs showed.
+std::string payoff_text(const std::vector<Result>& results);
+std::string trial_text(const Trial& trial);
+
 // The table that ends a pass: heaviest first, and folded after `most_rows` for a device.
 std::string closing_table(std::vector<Result> results, const std::vector<DeviceFacts>& devices,
                           size_t most_rows);

@@ -31,6 +31,28 @@ void Table::add(std::vector<std::string> row) {
   rows_.push_back(std::move(row));
 }
 
+std::string markdown_text(std::string_view text) {
+  std::string safe;
+  for (const char c : printable(text)) {
+    const bool may_link = (c == '.' && safe.ends_with("www")) || (c == '/' && safe.ends_with(':'));
+    if (may_link || contains("\\`*_[]<>|&~#!$@", {&c, 1})) safe += '\\';
+    safe += c;
+  }
+  return safe;
+}
+
+std::string Table::markdown() const {
+  std::string text;
+  for (const auto& row : rows_) {
+    for (const std::string& cell : row) text += "| " + markdown_text(cell) + ' ';
+    text += "|\n";
+    if (&row != rows_.data()) continue;
+    for (const bool to_right : to_right_) text += to_right ? "|--:" : "|---";
+    text += "|\n";
+  }
+  return text;
+}
+
 std::string Table::text() const {
   std::vector<size_t> widths(to_right_.size());
   for (const auto& row : rows_) {

@@ -5,6 +5,9 @@
 
 namespace lwstune {
 
+// With whatever Markdown would act on escaped.
+std::string markdown_text(std::string_view text);
+
 // Columns of text for a terminal. No cell can steer it.
 class Table {
  public:
@@ -12,6 +15,7 @@ class Table {
   explicit Table(std::vector<std::string> headings);
   void add(std::vector<std::string> row);
   std::string text() const;
+  std::string markdown() const;
 
  private:
   std::vector<bool> to_right_;

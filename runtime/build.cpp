@@ -1,5 +1,7 @@
 #include "runtime/build.hpp"
 
+#include <algorithm>
+
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "runtime/source_text.hpp"
@@ -58,13 +60,24 @@ Handle<cl_program> build_afresh(cl_context context, cl_device_id device, Program
   return build(context, device, program);
 }
 
-std::string read_binary(cl_program program) {
-  std::string bytes(info<size_t>(api.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-  if (bytes.empty()) fail("the driver gives no binary");
-  char* target = bytes.data();
-  check(api.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof target, &target, nullptr),
+std::string read_binary(cl_program program, cl_device_id device) {
+  const auto devices = info_list<cl_device_id>(api.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+  const auto own =
+      static_cast<size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
+  // Room for all, since not every driver lets a device be passed over.
+  std::vector<std::string> binaries;
+  for (const size_t size :
+       info_list<size_t>(api.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES))
+    binaries.emplace_back(size, '\0');
+  // PoCL lists a sub-device's parent in its place.
+  const size_t at = binaries.size() == 1 ? 0 : own;
+  if (at >= binaries.size() || binaries[at].empty()) fail("the driver gives no binary");
+  std::vector<char*> targets(std::max(devices.size(), binaries.size()));
+  for (size_t index = 0; index < binaries.size(); ++index) targets[index] = binaries[index].data();
+  check(api.clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*),
+                             targets.data(), nullptr),
         "read a binary");
-  return bytes;
+  return binaries[at];
 }
 
 }  // namespace lwstune

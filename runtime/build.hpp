@@ -23,7 +23,7 @@ Handle<cl_program> build_afresh(cl_context context, cl_device_id device, Program
 // The options with absolute include paths led into `program.root`, if it has one.
 std::string options_for_driver(const ProgramSpec& program);
 
-// Of a program with one device. On PoCL this compiles every kernel.
-std::string read_binary(cl_program program);
+// On PoCL this compiles every kernel.
+std::string read_binary(cl_program program, cl_device_id device);
 
 }  // namespace lwstune

@@ -77,6 +77,20 @@ class Handle {
   Object object_ = nullptr;
 };
 
+// Another reference to somebody's object.
+inline Handle<cl_context> share(cl_context object) {
+  check(api.clRetainContext(object), "retain a context");
+  return Handle(object);
+}
+inline Handle<cl_program> share(cl_program object) {
+  check(api.clRetainProgram(object), "retain a program");
+  return Handle(object);
+}
+inline Handle<cl_event> share(cl_event object) {
+  check(api.clRetainEvent(object), "retain an event");
+  return Handle(object);
+}
+
 // Calls a clCreate* function, whose last parameter is its error code.
 template <class Function, class... Args>
 auto create(std::string_view action, Function function, Args... args) {

@@ -101,6 +101,21 @@ size_t put_acl_rows(const Store& store, const DeviceId& device, const std::vecto
   return changed;
 }
 
+std::vector<AclRow> scheduler_rows(const Store& store, const DeviceId& device) {
+  std::vector<AclRow> rows = acl_rows(store, device);
+  std::set<std::string> ids;
+  for (const AclRow& row : rows) ids.insert(row.id);
+  for (const Result& result : store.results_of_program({})) {
+    const std::string& id = result.config_id.text;
+    const bool is_writable =
+        id == trimmed(printable(id)) && !contains(id, ";") && !id.starts_with('"');
+    if (result.device == device && result.outcome >= Outcome::baseline_best && is_writable &&
+        !ids.contains(id))
+      rows.push_back({id, with_three_axes(result.local)});
+  }
+  return rows;
+}
+
 std::vector<AclRow> acl_rows(const Store& store, const DeviceId& device) {
   std::vector<AclRow> rows;
   for (Statement found = store.database().query(

@@ -25,5 +25,11 @@ std::string format_acl(const std::vector<AclRow>& rows, bool header = true);
 // Returns how many rows are new or changed.
 size_t put_acl_rows(const Store& store, const DeviceId& device, const std::vector<AclRow>& rows);
 std::vector<AclRow> acl_rows(const Store& store, const DeviceId& device);
+// Those, and what the library has tuned under a scheduler's ids that fit in a row.
+std::vector<AclRow> scheduler_rows(const Store& store, const DeviceId& device);
+
+inline Size with_three_axes(const Size& local) {
+  return local.is_null() ? local : Size{local[0], local[1], local[2]};
+}
 
 }  // namespace lwstune

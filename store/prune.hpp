@@ -26,6 +26,10 @@ struct PruneReport {
 
 PruneReport prune(const Store& store, const PruneRules& rules);
 
+inline void hold_to(const Store& store, Bytes limit) {
+  if (store.size() > limit) prune(store, {.size = limit});
+}
+
 // The stored devices that have the name of a present one but not its driver.
 std::vector<DeviceId> stale_devices(const std::vector<DeviceFacts>& stored,
                                     const std::vector<DeviceFacts>& present);

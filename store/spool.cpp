@@ -78,6 +78,11 @@ void Spool::sweep() const {
   }
 }
 
+void Spool::forget_blob(const fs::path& file) const {
+  std::error_code gone;
+  fs::remove(root_ / "blobs" / file.filename(), gone);
+}
+
 void Spool::add(const Alias& alias) const {
   const auto& [id, spec] = alias.source;
   make_private_folders(root_ / "aliases");

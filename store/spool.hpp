@@ -36,6 +36,8 @@ class Spool {
   void publish(const fs::path& capture, std::string_view name, Launch launch) const;
   // Forgets the blobs that no capture links to.
   void sweep() const;
+  // Sees to it that no later capture links to this file of a capture.
+  void forget_blob(const fs::path& file) const;
 
   void add(const Alias& alias) const;
   std::optional<Source> source_of(const std::string& digest) const;

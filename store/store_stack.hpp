@@ -18,6 +18,7 @@ class StoreStack {
   static std::vector<fs::path> paths(const Settings& settings);
 
   const std::vector<Store>& stores() const { return stores_; }
+  const Store& top() const { return stores_.front(); }
   // The first answer, top first, that `read` gets from a store.
   template <class Read>
   auto first(const Read& read) const {

@@ -197,11 +197,12 @@ std::vector<Launch> read_workload(const fs::path& file) {
 std::vector<fs::path> workload_files(const fs::path& path) {
   if (!fs::is_directory(path)) return {path};
   std::vector<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(path)) {
-    const fs::path& file = entry.path();
+  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+    const fs::path& file = entry->path();
     // Editors and archivers leave hidden twins of a file beside it.
     const bool hidden = file.filename().native().starts_with('.');
-    if (!hidden && entry.is_regular_file() && lowercase(file.extension().native()) == ".json") {
+    if (hidden) entry.disable_recursion_pending();
+    if (!hidden && entry->is_regular_file() && lowercase(file.extension().native()) == ".json") {
       files.push_back(file);
     }
   }

@@ -10,7 +10,7 @@ std::string memory_name(size_t index) {
 }
 
 Json describe(const Memory& memory) {
-  Json json = {{"buffer", "uchar"}, {"count", memory.size.count}};
+  Json json = {{"buffer", memory.element}, {"count", memory.size.count / size_of(memory.element)}};
   if (const auto& image = memory.image) {
     json = {{"image", name_of_constant(Vocabulary::image_type, image->type)},
             {"size", Size(axes_of(image->type), image->region.data())},
@@ -44,7 +44,8 @@ Json describe(const MemoryArgument& argument) {
 }
 
 Json describe(const LocalArgument& argument) {
-  return {{"local", argument.size.count}};
+  return {{"local",
+           argument.expression.empty() ? Json(argument.size.count) : Json(argument.expression)}};
 }
 
 Json describe(const SamplerArgument& argument) {
@@ -52,6 +53,27 @@ Json describe(const SamplerArgument& argument) {
            {{"normalized", argument.normalized},
             {"addressing", name_of_constant(Vocabulary::addressing, argument.addressing)},
             {"filter", name_of_constant(Vocabulary::filter, argument.filter)}}}};
+}
+
+Json describe_range(const Launch& launch) {
+  Json json = {{"global", launch.global}, {"baseline", launch.baseline}, {"offset", launch.offset}};
+  if (launch.fit != Fit::exact) json["fit"] = launch.fit;
+  if (!launch.candidates.empty()) json["candidates"] = launch.candidates;
+  return json;
+}
+
+Json describe_space(const Space& space, const Size& problem) {
+  Json json = {{"constraints", space.constraints},
+               {"global", space.global},
+               {"local", space.local},
+               {"reference", space.reference}};
+  for (const auto& [name, values] : space.parameters) json["parameters"][name] = values;
+  for (unsigned axis = 0; axis < problem.dims(); ++axis)
+    json["problem"][space.extents[axis]] = problem[axis];
+  if (space.tolerance)
+    json["tolerance"] = {{"absolute", space.tolerance->absolute},
+                         {"relative", space.tolerance->relative}};
+  return json;
 }
 
 }  // namespace
@@ -62,13 +84,11 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
                {std::string(name_of(program.kind)), code_file},
                {"options", program.options},
                {"directory", program.directory}};
+
   if (!launch.kernel.empty()) {
     json["kernel"] = launch.kernel;
-    json["global"] = launch.global;
-    json["baseline"] = launch.baseline;
-    json["offset"] = launch.offset;
-    if (launch.fit != Fit::exact) json["fit"] = launch.fit;
-    if (!launch.candidates.empty()) json["candidates"] = launch.candidates;
+    json.update(launch.space ? describe_space(*launch.space, launch.global)
+                             : describe_range(launch));
     json["args"] = Json::array();
     for (const Argument& argument : launch.arguments) {
       json["args"].push_back(std::visit([](const auto& kind) { return describe(kind); }, argument));

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_executable(test_host hosts/host.cpp hosts/arguments.cpp hosts/builds.cpp hosts/manners.cpp)
+add_executable(test_host hosts/host.cpp hosts/arguments.cpp hosts/builds.cpp hosts/manners.cpp
+  hosts/ranges.cpp)
 target_include_directories(test_host PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_host PRIVATE OpenCL::OpenCL SQLite::SQLite3 fmt::fmt Threads::Threads)
 # As a host's own copies would be, its inline functions are visible to the layer.
@@ -18,10 +19,11 @@ target_link_libraries(fake_driver PRIVATE lwstune_core OpenCL::Headers ${CMAKE_D
 
 file(GLOB sources CONFIGURE_DEPENDS support.cpp */*_test.cpp)
 add_executable(lwstune_tests ${sources})
-target_link_libraries(lwstune_tests PRIVATE lwstune_tuner lwstune_report GTest::gmock_main)
-add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener fake_driver)
+target_link_libraries(lwstune_tests PRIVATE lwstune_tuner lwstune_report lwstune GTest::gmock_main)
+add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener fake_driver minimal)
 target_compile_definitions(lwstune_tests PRIVATE
   LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LWSTUNE_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  LWSTUNE_SANITIZER="${LWSTUNE_SANITIZER}"
   LWSTUNE_LIBRARY_DIR="${PROJECT_BINARY_DIR}/${LWSTUNE_PRIVATE_DIR}")
 gtest_discover_tests(lwstune_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 

@@ -2,6 +2,7 @@
 //   fast=N      groups of N items are timed as fastest, and others by their distance from N
 //   refuse=N  wrong=N  crash=N  hang=N  lose=N    what befalls a launch in groups of N items
 //   untimed=N   such a launch has timestamps of zero; reversed=N swaps them; N=all for every launch
+//   noisy=FILE  while that file exists, the times of fast=N scatter as on a busy device
 //   memory=N    buffers of over N bytes cannot be made, and reads of them fail
 //   version=N   is added to the driver's version
 //   binaries=refused   no binary loads
@@ -16,6 +17,7 @@
 #include <mutex>
 
 #include "core/files.hpp"
+#include "core/random.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "runtime/cl_headers.hpp"
@@ -34,7 +36,8 @@ std::string rule(const std::string& name) {
 
 bool befalls(const std::string& name, size_t items) {
   const std::string script = ' ' + variable("POCL_FAKE_SCRIPT") + ' ';
-  return contains(script, ' ' + name + "=all ") || contains(script, ' ' + name + '=' + std::to_string(items) + ' ');
+  return contains(script, ' ' + name + "=all ") ||
+         contains(script, ' ' + name + '=' + std::to_string(items) + ' ');
 }
 
 std::mutex lock;
@@ -43,15 +46,17 @@ std::map<cl_event, size_t>& group_of_event() {
   return groups;
 }
 
-cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t* offset, const size_t* global,
-              const size_t* local, cl_uint count, const cl_event* waits, cl_event* event) {
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t* offset,
+              const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
+              cl_event* event) {
   const size_t items = Size(dims, local).items();
   if (befalls("refuse", items)) return CL_OUT_OF_RESOURCES;
   if (befalls("crash", items)) std::abort();
   while (befalls("hang", items)) pause();
   Size range(dims, global);
   if (befalls("wrong", items)) range[0] -= local[0];
-  const cl_int error = real.clEnqueueNDRangeKernel(queue, kernel, dims, offset, range.data(), local, count, waits, event);
+  const cl_int error = real.clEnqueueNDRangeKernel(queue, kernel, dims, offset, range.data(), local,
+                                                   count, waits, event);
   const std::lock_guard guard(lock);
   if (error == CL_SUCCESS && event != nullptr) group_of_event()[*event] = items;
   return error;
@@ -64,7 +69,8 @@ size_t group_of(cl_event event) {
 
 cl_int wait(cl_uint count, const cl_event* events) {
   const cl_int error = real.clWaitForEvents(count, events);
-  return befalls("lose", group_of(events[0])) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : error;
+  return befalls("lose", group_of(events[0])) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                                              : error;
 }
 
 cl_int stamp(cl_event event, cl_profiling_info name, size_t room, void* value, size_t* size) {
@@ -74,29 +80,36 @@ cl_int stamp(cl_event event, cl_profiling_info name, size_t room, void* value, s
   auto& time = *static_cast<cl_ulong*>(value);
   const bool is_end = (name == CL_PROFILING_COMMAND_END) != befalls("reversed", items);
   if (!rule("fast").empty()) {
-    const double distance = std::abs(std::log2(static_cast<double>(items) / std::stod(rule("fast"))));
-    time = 1 + (is_end ? static_cast<cl_ulong>(1e6 * (1 + distance)) : 0);
+    const double distance =
+        std::abs(std::log2(static_cast<double>(items) / std::stod(rule("fast"))));
+    static Random random(1);
+    const double delay = access(rule("noisy").c_str(), F_OK) == 0 ? std::exp(3 * random.unit()) : 1;
+    time = 1 + (is_end ? static_cast<cl_ulong>(1e6 * (1 + distance) * delay) : 0);
   }
   if (befalls("untimed", items)) time = 0;
   return error;
 }
 
-bool is_too_large(size_t size) { return !rule("memory").empty() && size > std::stoul(rule("memory")); }
+bool is_too_large(size_t size) {
+  return !rule("memory").empty() && size > std::stoul(rule("memory"));
+}
 
 cl_mem buffer(cl_context context, cl_mem_flags flags, size_t size, void* data, cl_int* error) {
   // The hosts' own buffers come with their data, and those must work.
-  if (data != nullptr || !is_too_large(size)) return real.clCreateBuffer(context, flags, size, data, error);
+  if (data != nullptr || !is_too_large(size))
+    return real.clCreateBuffer(context, flags, size, data, error);
   if (error != nullptr) *error = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return nullptr;
 }
 
-cl_int read(cl_command_queue queue, cl_mem memory, cl_bool blocking, size_t offset, size_t size, void* data,
-            cl_uint count, const cl_event* waits, cl_event* event) {
+cl_int read(cl_command_queue queue, cl_mem memory, cl_bool blocking, size_t offset, size_t size,
+            void* data, cl_uint count, const cl_event* waits, cl_event* event) {
   if (blocking == CL_FALSE && is_too_large(size)) return CL_OUT_OF_HOST_MEMORY;
   return real.clEnqueueReadBuffer(queue, memory, blocking, offset, size, data, count, waits, event);
 }
 
-cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
+cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value,
+                   size_t* size) {
   if (name != CL_DRIVER_VERSION) return real.clGetDeviceInfo(device, name, room, value, size);
   const std::string version = "fake" + rule("version");
   if (size != nullptr) *size = version.size() + 1;
@@ -104,9 +117,11 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
   return CL_SUCCESS;
 }
 
-cl_program from_binary(cl_context context, cl_uint count, const cl_device_id* devices, const size_t* sizes,
-                       const unsigned char** binaries, cl_int* status, cl_int* error) {
-  if (rule("binaries").empty()) return real.clCreateProgramWithBinary(context, count, devices, sizes, binaries, status, error);
+cl_program from_binary(cl_context context, cl_uint count, const cl_device_id* devices,
+                       const size_t* sizes, const unsigned char** binaries, cl_int* status,
+                       cl_int* error) {
+  if (rule("binaries").empty())
+    return real.clCreateProgramWithBinary(context, count, devices, sizes, binaries, status, error);
   if (error != nullptr) *error = CL_INVALID_BINARY;
   return nullptr;
 }
@@ -119,13 +134,18 @@ cl_program from_il(cl_context context, const void* il, size_t size, cl_int* erro
 // Every object of PoCL's points to its one table, so changing that table changes them all.
 void* pocl() {
   static void* const library = [] {
-    void* opened = dlopen(std::string(trimmed(read_file("/etc/OpenCL/vendors/pocl.icd"))).c_str(), RTLD_NOW);
-    const auto find = reinterpret_cast<void* (*)(const char*)>(dlsym(opened, "clGetExtensionFunctionAddress"));
+    void* opened =
+        dlopen(std::string(trimmed(read_file("/etc/OpenCL/vendors/pocl.icd"))).c_str(), RTLD_NOW);
+    const auto find =
+        reinterpret_cast<void* (*)(const char*)>(dlsym(opened, "clGetExtensionFunctionAddress"));
     cl_platform_id platform = nullptr;
-    reinterpret_cast<decltype(real.clGetPlatformIDs)>(find("clIcdGetPlatformIDsKHR"))(1, &platform, nullptr);
+    reinterpret_cast<decltype(real.clGetPlatformIDs)>(find("clIcdGetPlatformIDsKHR"))(1, &platform,
+                                                                                      nullptr);
     cl_icd_dispatch& table = **reinterpret_cast<cl_icd_dispatch**>(platform);
-    const uintptr_t into_page = reinterpret_cast<uintptr_t>(&table) % static_cast<uintptr_t>(getpagesize());
-    mprotect(reinterpret_cast<char*>(&table) - into_page, into_page + sizeof table, PROT_READ | PROT_WRITE);
+    const uintptr_t into_page =
+        reinterpret_cast<uintptr_t>(&table) % static_cast<uintptr_t>(getpagesize());
+    mprotect(reinterpret_cast<char*>(&table) - into_page, into_page + sizeof table,
+             PROT_READ | PROT_WRITE);
     real = table;
     table.clEnqueueNDRangeKernel = launch;
     table.clWaitForEvents = wait;
@@ -143,6 +163,8 @@ void* pocl() {
 }  // namespace
 }  // namespace lwstune
 
-extern "C" __attribute__((visibility("default"))) void* clGetExtensionFunctionAddress(const char* name) {
-  return reinterpret_cast<void* (*)(const char*)>(dlsym(lwstune::pocl(), "clGetExtensionFunctionAddress"))(name);
+extern "C" __attribute__((visibility("default"))) void* clGetExtensionFunctionAddress(
+    const char* name) {
+  return reinterpret_cast<void* (*)(const char*)>(
+      dlsym(lwstune::pocl(), "clGetExtensionFunctionAddress"))(name);
 }

@@ -145,6 +145,7 @@ void Scratch::force(const CommandLine& program, const Size& local) const {
   for (Result result : results()) {
     static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
     result.local = local;
+    result.split = !can_cover(local, result.config.shape.global, false);
     store().put(result);
   }
 }

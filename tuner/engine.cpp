@@ -39,8 +39,7 @@ Engine::Program& Engine::program_of(const ProgramSpec& spec, cl_program built) {
   Program& program = programs_[identity.id];
   program.identity = std::move(identity);
   if (built != nullptr) {
-    check(api.clRetainProgram(built), "retain a program");
-    program.built = Handle(built);
+    program.built = share(built);
     return program;
   }
   try {
@@ -110,9 +109,9 @@ void Engine::sweep(Program& program, const Launch& launch, const Request& reques
   }
 
   Result& result = tuning.result;
-  tuning.landscape = std::move(finding.landscape);
   program.launched.emplace(launch.kernel, finding.local);
   if (finding.is_noisy && request.wants_calm) throw Obstacle(Reason::too_noisy);
+  tuning.landscape = std::move(finding.landscape);
   result.comparison = finding.comparison;
   result.level = finding.is_complete ? request.level : Level::none;
   if (finding.reason != Reason::none) throw Obstacle(finding.reason);
@@ -168,6 +167,7 @@ Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request)
   }
   tuning.result.trusted = tuning.result.trusted && tuning.result.outcome == Outcome::tuned;
   tuning.result.cost = tuning.phases.total();
+  if (is_guest_) bench_.free_scratch();
   return tuning;
 }
 
@@ -188,8 +188,8 @@ Binary Engine::take_binary(const ProgramSpec& spec,
   }
   if (on_build_) on_build_();
   cl_device_id device = bench_.device().handle;
-  Binary binary{read_binary(program.built.get()), record_answers(program.built.get(), device),
-                program.build_time};
+  Binary binary{read_binary(program.built.get(), device),
+                record_answers(program.built.get(), device), program.build_time};
   // A host that is served this gave its own options, not those that lead into a kept folder.
   if (!spec.root.empty())
     binary.answers[build_question(CL_PROGRAM_BUILD_OPTIONS)].value = spec.options + '\0';

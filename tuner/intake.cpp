@@ -4,21 +4,12 @@
 #include <map>
 #include <set>
 
-#include "store/store_stack.hpp"
 #include "store/workload_file.hpp"
+#include "tuner/captures.hpp"
 #include "tuner/variants/variants.hpp"
 
 namespace lwstune {
 namespace {
-
-std::string key_of(const Result& result) {
-  return PassFolder::key(result.device, result.config_id.text);
-}
-
-void remove_folder(const fs::path& folder) {
-  std::error_code ignored;
-  fs::remove_all(folder, ignored);
-}
 
 void check_space(const fs::path& file, const Launch& launch) {
   try {
@@ -26,10 +17,6 @@ void check_space(const fs::path& file, const Launch& launch) {
   } catch (const Error& error) {
     fail("{}: {}", file.string(), error.what());
   }
-}
-
-bool is_whole(const fs::path& capture) {
-  return fs::is_directory(capture) && !workload_files(capture).empty();
 }
 
 }  // namespace
@@ -83,25 +70,8 @@ void Intake::adopt(const PassFolder& abandoned) {
 
 Journal Intake::record(const PassFolder& pass, const std::string& command) const {
   Journal journal = Journal::read(pass.journal());
-  const StoreStack known({store_, Store::read(settings_.shipped_store)});
-  Transaction transaction(store_.database());
-  for (const DeviceFacts& device : journal.devices) store_.put(device);
-  for (Result& seen : journal.launches) {
-    seen.command = command;
-    if (is_whole(pass.captures() / key_of(seen)) || settings_.level == Level::none) {
-      seen.leave_alone(Reason::not_tuned_yet);
-    }
-    std::optional<Result> stored = known.result(seen.device, seen.config_id);
-    const bool is_superseded =
-        stored && stored->outcome == Outcome::skipped && !settings_.accepts(*stored);
-    if (!stored || stored->outcome == Outcome::pending || is_superseded) {
-      store_.put(seen);
-    } else {
-      stored->usage = seen.usage;
-      seen = std::move(*stored);
-    }
-  }
-  transaction.commit();
+  for (Result& seen : journal.launches) seen.command = command;
+  record_launches(journal, pass, store_, settings_);
   for (const fs::path& file : list_folder(pass.journal())) remove_folder(file);
   return journal;
 }
@@ -140,24 +110,6 @@ Journal Intake::take_in(const std::string& command) {
   return record(folder(), command);
 }
 
-std::optional<Task> Intake::task_of(const fs::path& capture) const {
-  Task task{.capture = capture};
-  for (const fs::path& file : workload_files(capture)) task.workloads.push_back({file});
-  if (task.workloads.empty()) return std::nullopt;
-  try {
-    task.launch = read_workload(task.workloads.front().file).front();
-  } catch (const Error&) {
-    remove_folder(
-        capture);  // Its result stays pending, so the program's next pass captures it anew.
-    return std::nullopt;
-  }
-  const std::optional<Provenance>& from = task.launch.captured;
-  if (!from) return std::nullopt;
-  task.result = Result::pending(from->device, task.launch.config(from->program));
-  if (auto stored = store_.result(task.result.device, task.result.config_id)) task.result = *stored;
-  return task;
-}
-
 std::vector<Task> Intake::tasks(const std::vector<Result>* launches) {
   std::map<std::string, Usage> wanted;
   if (launches != nullptr) {
@@ -165,7 +117,13 @@ std::vector<Task> Intake::tasks(const std::vector<Result>* launches) {
   }
   std::vector<Task> found;
   for (const fs::path& capture : list_folder(folder().captures())) {
-    std::optional<Task> task = task_of(capture);
+    std::optional<Task> task;
+    try {
+      if (is_whole(capture)) task = read_capture(capture, store_);
+    } catch (const Error&) {
+      // Its result stays pending, so the program's next pass captures it anew.
+      remove_folder(capture);
+    }
     const auto usage = wanted.find(capture.filename());
     if (!task || (launches != nullptr && !task->is_build() && usage == wanted.end())) continue;
     if (usage != wanted.end()) task->result.usage = usage->second;
@@ -175,18 +133,8 @@ std::vector<Task> Intake::tasks(const std::vector<Result>* launches) {
 }
 
 void Intake::retire(const Task& task) const {
-  if (!settings_.keep.empty()) {
-    const std::string name =
-        fmt::format("{}-{:.12}", task.is_build() ? "build" : task.launch.kernel,
-                    digest(task.capture.filename().native()));
-    fs::copy(task.capture, fs::path(settings_.keep) / name,
-             fs::copy_options::recursive | fs::copy_options::overwrite_existing);
-  }
-  const Reason reason = task.result.reason;
-  const bool is_unfinished =
-      reason == Reason::out_of_time || reason == Reason::not_tuned_yet ||
-      (task.result.outcome == Outcome::tuned && task.result.level == Level::none);
-  if (!is_unfinished) remove_folder(task.capture);
+  if (!settings_.keep.empty()) keep_capture(task, settings_.keep);
+  if (!task.needs_capture()) remove_folder(task.capture);
 }
 
 }  // namespace lwstune

@@ -37,7 +37,6 @@ class Intake {
  private:
   void adopt(const PassFolder& abandoned);
   Journal record(const PassFolder& pass, const std::string& command) const;
-  std::optional<Task> task_of(const fs::path& capture) const;
 
   const Store& store_;
   const Settings& settings_;

@@ -21,13 +21,6 @@ constexpr Duration longest_wind_down = std::chrono::seconds(2);
 constexpr Duration resolve_timeout = std::chrono::seconds(60);
 constexpr size_t most_losses = 12;
 
-// Until a launch has been timed, its memory and its range are the best guide to its weight.
-auto weight(const Task& task) {
-  uint64_t bytes = task.launch.global.items();
-  for (const Memory& memory : task.launch.memory) bytes += memory.size.count;
-  return std::tuple(!task.is_build(), task.result.usage.time, bytes);
-}
-
 class Pass {
  public:
   Pass(const Store& store, const Settings& settings,
@@ -39,12 +32,12 @@ class Pass {
         supervisor_(settings.candidate_timeout, [this] { report_(progress_); }) {}
 
   PassTotals run(std::vector<Task>& tasks) {
-    std::ranges::stable_sort(tasks, std::greater(), weight);
+    std::ranges::stable_sort(tasks, std::greater(), &Task::weight);
     resolve_all(tasks);
     progress_.total = to_tune_.size();
     for (Task* task : to_tune_) tune(*task);
     store_binaries(tasks);
-    if (store_.size() > settings_.store_limit) prune(store_, {.size = settings_.store_limit});
+    hold_to(store_, settings_.store_limit);
     totals_.elapsed = Clock::now() - start_;
     return totals_;
   }
@@ -161,9 +154,7 @@ class Pass {
     if (tuning.binary) ++totals_.binaries;
     if (tuning.landscape.launches() > 0) ++totals_.swept;
     // An unfinished search does not displace what an earlier one found.
-    const bool is_unfinished = result.outcome == Outcome::pending ||
-                               (result.outcome == Outcome::tuned && result.level == Level::none);
-    if (!is_unfinished || task.result.outcome < Outcome::baseline_best) {
+    if (!result.is_unfinished() || task.result.outcome < Outcome::baseline_best) {
       commit(store_, tuning);
       task.result = std::move(result);
       if (task.result.outcome == Outcome::tuned) has_new_winner_.insert(build_key(task));
@@ -171,7 +162,10 @@ class Pass {
     ++progress_.done;
     PassProgress finished = progress_;
     if (task.result.reason != Reason::out_of_time) finished.finished = &task.result;
+    // A service rests here, which is not the budget's affair.
+    const Clock::time_point before = Clock::now();
     report_(finished);
+    deadline_ += Clock::now() - before;
   }
 
   using BuildKey = std::pair<DeviceId, ProgramId>;

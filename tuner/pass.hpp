@@ -23,6 +23,15 @@ struct PassTotals {
   Phases phases;
   Duration binary_time{};
   Duration elapsed{};
+
+  void operator+=(const PassTotals& more) {
+    swept += more.swept;
+    binaries += more.binaries;
+    binaries_left += more.binaries_left;
+    phases += more.phases;
+    binary_time += more.binary_time;
+    elapsed += more.elapsed;
+  }
 };
 
 // Works through tasks in a supervised worker, heaviest first and within the budget, and commits

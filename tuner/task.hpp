@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "core/files.hpp"
+
 #include "core/workload.hpp"
+#include "runtime/origin.hpp"
 #include "tuner/worker/protocol.hpp"
 
 namespace lwstune {
@@ -17,8 +19,29 @@ struct Task {
   fs::path capture;                    // Its folder in the spool; empty for a workload file.
 
   bool is_build() const { return launch.kernel.empty(); }
+  bool needs_capture() const {
+    return result.reason == Reason::out_of_time || result.reason == Reason::not_tuned_yet ||
+           (result.outcome == Outcome::tuned && result.is_unfinished());
+  }
+
+  // Until a launch has been timed, its memory and its range are the best guide to its weight.
+  std::tuple<bool, Duration, uint64_t> weight() const {
+    uint64_t bytes = launch.global.items();
+    for (const Memory& memory : launch.memory) bytes += memory.size.count;
+    return {!is_build(), result.usage.time, bytes};
+  }
+
+  // A kept capture may have travelled, so it has a say on the compiler but not on the driver.
   std::optional<Origin> origin() const {
-    return launch.captured ? std::optional(launch.captured->origin) : std::nullopt;
+    if (!launch.captured) return std::nullopt;
+    if (!capture.empty()) return launch.captured->origin;
+    Origin origin{.variables = driver_variables(), .stack = launch.captured->origin.stack};
+    std::erase_if(origin.variables,
+                  [](const auto& own) { return is_compiler_variable(own.first); });
+    for (const auto& [name, value] : launch.captured->origin.variables) {
+      if (is_compiler_variable(name)) origin.variables[name] = value;
+    }
+    return origin;
   }
 };
 

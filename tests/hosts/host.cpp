@@ -17,7 +17,8 @@ cl::Device Host::first_device() {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     for (const cl::Device& device : devices) {
-      all.insert(device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_GPU ? all.begin() : all.end(), device);
+      all.insert(device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_GPU ? all.begin() : all.end(),
+                 device);
     }
   }
   return all.at(0);
@@ -66,6 +67,7 @@ int main(int argc, char** argv) try {
   Scenarios scenarios = argument_scenarios();
   scenarios.merge(build_scenarios());
   scenarios.merge(manner_scenarios());
+  scenarios.merge(range_scenarios());
   argument = argc > 2 ? argv[2] : "";
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   scenarios.at(argc > 1 ? argv[1] : "plain")();

@@ -20,7 +20,8 @@ constexpr size_t items = 1 << 18;
 extern const char* const twist_source;
 
 struct Host {
-  explicit Host(const cl::Device& chosen = first_device(), cl_command_queue_properties properties = 0);
+  explicit Host(const cl::Device& chosen = first_device(),
+                cl_command_queue_properties properties = 0);
   static cl::Device first_device();
 
   cl::Program build(const std::string& source, const std::string& options = "") const;
@@ -52,3 +53,4 @@ using Scenarios = std::map<std::string, void (*)()>;
 Scenarios argument_scenarios();
 Scenarios build_scenarios();
 Scenarios manner_scenarios();
+Scenarios range_scenarios();

@@ -34,13 +34,11 @@ Sample time_launch(const Workbench& bench, const Stage& stage, const Size& local
   return {Status::ok, time + extra_pieces * extra_piece_cost};
 }
 
-Problem problem_of(const Workbench& bench, const Stage& stage) {
+Problem problem_of(const Device& device, cl_kernel kernel, const Shape& shape) {
   const auto ask = [&](cl_kernel_work_group_info name) {
-    return info<size_t>(api.clGetKernelWorkGroupInfo, stage.kernel.get(), bench.device().handle,
-                        name);
+    return info<size_t>(api.clGetKernelWorkGroupInfo, kernel, device.handle, name);
   };
-  return make_problem(bench.device().facts, {stage.global, stage.baseline},
-                      ask(CL_KERNEL_WORK_GROUP_SIZE),
+  return make_problem(device.facts, shape, ask(CL_KERNEL_WORK_GROUP_SIZE),
                       ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
 }
 

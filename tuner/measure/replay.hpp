@@ -16,8 +16,12 @@ class DeviceLost : public Error {
 // Launches a stage's kernel, waits, and reads its event's timestamps.
 Sample time_launch(const Workbench& bench, const Stage& stage, const Size& local);
 
-// The sizes that the driver advertises for a stage's kernel.
-Problem problem_of(const Workbench& bench, const Stage& stage);
+// The sizes that the driver advertises for a kernel.
+Problem problem_of(const Device& device, cl_kernel kernel, const Shape& shape);
+
+inline Problem problem_of(const Workbench& bench, const Stage& stage) {
+  return problem_of(bench.device(), stage.kernel.get(), {stage.global, stage.baseline});
+}
 
 // Told before each launch, so that whoever supervises knows what crashed or hangs.
 using Herald = std::function<void(const Size&)>;

@@ -30,13 +30,9 @@ kernel void differ(global const uchar* a, ulong a_start, global const uchar* b, 
 }  // namespace
 
 Workbench::Workbench(Device device, cl_context context) : device_(std::move(device)) {
-  if (context != nullptr) {
-    check(api.clRetainContext(context), "retain the context");
-    context_ = Handle(context);
-  } else {
-    context_ = create("create a context", api.clCreateContext, nullptr, 1U, &device_.handle,
-                      nullptr, nullptr);
-  }
+  context_ = context != nullptr ? share(context)
+                                : create("create a context", api.clCreateContext, nullptr, 1U,
+                                         &device_.handle, nullptr, nullptr);
   queue_ = create("create a profiling queue", api.clCreateCommandQueue, context_.get(),
                   device_.handle, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
 }

@@ -38,6 +38,7 @@ class Workbench {
   // Scratch memory is kept from launch to launch, because allocating costs more than copying.
   Copy allot(Bytes size);
   void take_back_all();
+  void free_scratch() { blocks_.clear(); }
 
   void save(const Region& region, const Copy& copy) const;
   void restore(const Region& region, const Copy& copy) const;

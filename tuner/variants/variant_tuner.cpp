@@ -56,8 +56,8 @@ class VariantTuner : public Meter {
     Result& result = tuning_.result;
     result.level = is_out_of_time() ? Level::none : request_.level;
     const Size winner = decide(result.comparison);
-    tuning_.landscape = sampler_.landscape();
     if (request_.wants_calm && is_noisy(problem_, sampler_)) throw Obstacle(Reason::too_noisy);
+    tuning_.landscape = sampler_.landscape();
     if (winner.is_null() && result.level == Level::none) throw Obstacle(Reason::out_of_time);
     keep(winner);
     if (winner.is_null())
@@ -208,8 +208,8 @@ class VariantTuner : public Meter {
     if (!identity.can_be_stored()) return;
     if (on_build_) on_build_();
     cl_program program = built.program.get();
-    tuning_.binary = {read_binary(program), record_answers(program, bench_.device().handle),
-                      built.build_time};
+    tuning_.binary = {read_binary(program, bench_.device().handle),
+                      record_answers(program, bench_.device().handle), built.build_time};
   }
 
   size_t count(Status status) const {

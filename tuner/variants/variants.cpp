@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/text.hpp"
 #include "tuner/variants/expression.hpp"
 
 namespace lwstune {
@@ -15,13 +16,6 @@ constexpr uint64_t longest_walk = 4'000'000;
 
 bool is_size(double number) {
   return number >= 1 && number <= 0x1p40 && number == std::floor(number);
-}
-
-bool is_identifier(std::string_view name) {
-  const auto is_part = [](char c) {
-    return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
-  };
-  return !name.empty() && name.front() > '9' && std::ranges::all_of(name, is_part);
 }
 
 }  // namespace

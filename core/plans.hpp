@@ -35,7 +35,7 @@ struct Plan {
   bool is_predicted = false;
   float gain = 1;
   mutable bool refused = false;  // Only through std::atomic_ref.
-  mutable uint32_t reading = 0;  // The last reading of the stores that gave it. Under `books`.
+  mutable uint32_t reading = 0;  // The last reading of the stores that gave it. Under the lock.
 };
 
 // The plans of one kernel. Finding one takes no lock and writes nothing, even while others are
@@ -47,12 +47,18 @@ class Plans {
     return slots != nullptr ? slot_of(*slots, key).load(std::memory_order_acquire) : nullptr;
   }
 
-  // The rest is under `books`.
+  // The rest is under a lock that the owner has.
 
   // Within one reading of the stores the first plan for a key stays; a later reading replaces it.
   const Plan* put(const Plan& plan);
+  // Keeps an unmeasured plan while there are not too many, so that memory stays flat. Null if not.
+  const Plan* put_guess(const Plan& plan) {
+    return predicted_ < most_guesses ? put(plan) : nullptr;
+  }
+  // From the nearest stored plans. It is not `tuned` where they give no safe answer.
+  Plan predict(const LaunchKey& key, const Size& max_axes, bool allows_split) const;
   size_t stored() const { return count_ - predicted_; }
-  size_t predicted() const { return predicted_; }
+
   template <class Visit>
   void for_each(const Visit& visit) const {
     for (const Plan& plan : plans_) {
@@ -63,6 +69,7 @@ class Plans {
   std::map<uint64_t, Clearance> clearances;  // By device; read only where they are of use.
 
  private:
+  static constexpr size_t most_guesses = 4096;
   using Slots = std::vector<std::atomic<const Plan*>>;
 
   static std::atomic<const Plan*>& slot_of(const Slots& slots, const LaunchKey& key) {
@@ -85,7 +92,7 @@ class Plans {
 struct PlanBook {
   ProgramId program;
   std::vector<DeviceId> devices;
-  std::map<std::string, Plans, std::less<>> kernels;  // Under `books`. Entries never move or go.
+  std::map<std::string, Plans, std::less<>> kernels;  // Under the lock. Entries never move or go.
 
   Plans& of(std::string_view kernel) {
     const auto found = kernels.find(kernel);

@@ -1,0 +1,99 @@
+// What a tuned enqueue adds, and the example network under our sizes and the peers'.
+//   [LWSTUNE_DEVICE=...] library [KERNEL_FOLDER] [--benchmark_...]
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "bench/judge.hpp"
+#include "bench/main.hpp"
+#include "examples/scheduler.hpp"
+#include "runtime/launch_call.hpp"
+
+namespace lwstune {
+namespace {
+
+struct Rig {
+  explicit Rig(const std::string& folder)
+      : scheduler(bench.context(), tuner, layers, example::random_tensor(3 * side * side, 1),
+                  folder) {
+    scheduler.run(queue.get());
+    api.clFinish(queue.get());
+  }
+
+  cl_int launch(const example::Scheduler::Step& step, const Size& local) const {
+    const Size& global = step.layer->global;
+    return LaunchCall{queue.get(), step.kernel.get(), global.dims(),
+                      nullptr,     global.data(),     local.data(),
+                      0,           nullptr,           nullptr}
+        .send();
+  }
+
+  Workbench bench{chosen_device()};
+  bool is_cpu = bench.device().facts.type == DeviceType::cpu;
+  size_t side = is_cpu ? 64 : 224;
+  std::vector<example::Layer> layers = example::network(side, is_cpu ? 1 : 4);
+  Handle<cl_command_queue> queue{make_queue(bench.context(), bench.device().handle)};
+  Tuner tuner{bench.context(), bench.device().handle, {.store = ""}};
+  example::Scheduler scheduler;
+};
+
+// A real launch varies by more than we add, so the driver's own function is replaced for a while.
+void launches(benchmark::State& state, Rig& rig, bool through_library) {
+  cl_icd_dispatch& driver = **reinterpret_cast<cl_icd_dispatch**>(rig.queue.get());
+  const uintptr_t into_page =
+      reinterpret_cast<uintptr_t>(&driver) % static_cast<uintptr_t>(getpagesize());
+  mprotect(reinterpret_cast<char*>(&driver) - into_page, into_page + sizeof driver,
+           PROT_READ | PROT_WRITE);
+  const auto real =
+      std::exchange(driver.clEnqueueNDRangeKernel, [](auto... /*args*/) { return CL_SUCCESS; });
+  const auto& step = rig.scheduler.steps.front();
+  const Size local = rig.tuner.lookup(step.layer->kernel, {step.layer->global}).value().local;
+  while (state.KeepRunning())
+    through_library ? rig.tuner.enqueue(rig.queue.get(), step.kernel, {step.layer->global})
+                    : void(rig.launch(step, local));
+  driver.clEnqueueNDRangeKernel = real;
+}
+
+Size pick_of(const Rig& rig, const example::Scheduler::Step& step, const std::string& rule) {
+  const Size& global = step.layer->global;
+  if (rule == "driver") return {};
+  if (rule == "32x32") {
+    const Size fixed = lowered_to_fit({global.dims(), Size{32, 32, 1}.data()}, global);
+    return rig.launch(step, fixed) == CL_SUCCESS ? fixed : Size{};
+  }
+  Stage stage{Handle(step.kernel.get()), global};
+  api.clRetainKernel(step.kernel.get());
+  BareMeter meter(rig.bench, stage);
+  return std::ranges::find(rules(), rule, &Rule::name)
+      ->pick(problem_of(rig.bench, stage), meter, 1);
+}
+
+void inference(benchmark::State& state, const Rig& rig) {
+  const std::vector<std::string> names = words("lwstune driver 32x32 acl-normal mnn-wide");
+  std::vector<std::function<void()>> rivals{[&] {
+    rig.scheduler.run(rig.queue.get());
+    api.clFinish(rig.queue.get());
+  }};
+  for (const std::string& rule : std::span(names).subspan(1)) {
+    std::vector<Size> sizes;
+    for (const auto& step : rig.scheduler.steps) sizes.push_back(pick_of(rig, step, rule));
+    rivals.emplace_back([&rig, sizes] {
+      for (size_t at = 0; at < sizes.size(); ++at)
+        check(rig.launch(rig.scheduler.steps[at], sizes[at]), "launch");
+      api.clFinish(rig.queue.get());
+    })();
+  }
+  const std::vector<Duration> times = wall_times(rivals, 501);
+  for (size_t at = 0; at < names.size(); ++at)
+    state.counters[names[at] + "_us"] = ratio(times[at], std::chrono::microseconds(1));
+}
+
+}  // namespace
+
+void add_benchmarks(const std::vector<std::string>& operands) {
+  static auto& rig = *new Rig(operands.empty() ? LWSTUNE_SOURCE_DIR "/kernels" : operands.front());
+  add("enqueue/idle-driver/bare", [](benchmark::State& state) { launches(state, rig, false); });
+  add("enqueue/idle-driver/lwstune", [](benchmark::State& state) { launches(state, rig, true); });
+  add_once("inference", [](benchmark::State& state) { inference(state, rig); });
+}
+
+}  // namespace lwstune

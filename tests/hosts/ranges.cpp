@@ -1,0 +1,87 @@
+// Ranges without a good divisor, and ranges that keep changing.
+#include <unistd.h>
+
+#include <atomic>
+#include <random>
+#include <thread>
+
+#include "tests/hosts/host.hpp"
+
+namespace {
+
+// One launch of a prime range behind a user event. Its last item is slower than all the rest.
+void awkward() {
+  const Host host(
+      Host::first_device(),
+      CL_QUEUE_PROFILING_ENABLE | (argument.empty() ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+  const cl::Program program = host.build(R"(kernel void step_on(global uint* data) {
+      const size_t at = get_global_id(1) * 128 + get_global_id(0);
+      for (int turn = at == 33 * 128 + 69 ? 30000000 : 1; turn > 0; --turn) data[at] = (data[at] ^ turn) * 3 + 1; })");
+  const cl::Buffer data = host.buffer();
+  const cl::Kernel kernel = kernel_of(program, "step_on", data);
+  cl::UserEvent gate(host.context);
+  const std::vector<cl::Event> waits{gate};
+  cl::Event event;
+  host.queue.enqueueNDRangeKernel(kernel, {3, 5}, {67, 29}, {1, 1}, &waits, &event);
+  static std::atomic<int> callbacks;
+  event.setCallback(CL_COMPLETE,
+                    [](cl_event /*event*/, cl_int /*status*/, void* /*data*/) { ++callbacks; });
+  host.queue.flush();
+  fmt::print("held back: {}\n", event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING);
+  gate.setStatus(CL_COMPLETE);
+  event.wait();
+
+  // Through another queue, so that only the event stands between this and the pieces.
+  Host other = host;
+  other.queue = cl::CommandQueue(host.context, host.device);
+  other.print(data);
+  // No processor takes 30 million dependent steps in 10 ms.
+  fmt::print("spans the slow item: {}\n",
+             event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                     event.getProfilingInfo<CL_PROFILING_COMMAND_START>() >
+                 10'000'000);
+  while (callbacks == 0) std::this_thread::yield();
+  fmt::print("callbacks: {}\n", callbacks.load());
+}
+
+// The argument is a number of items.
+void sized() {
+  const Host host;
+  const cl::Buffer data = host.buffer(2 * items);
+  const cl::Program program = host.build(
+      std::string(twist_source) +
+      "kernel void measure(global uint* data) { data[get_global_id(0)] += get_global_size(0); }");
+  for (const cl::Kernel& kernel :
+       {Host::twist(program, data), kernel_of(program, "measure", data)}) {
+    host.queue.enqueueNDRangeKernel(kernel, cl::NullRange, std::stoul(argument), 1);
+  }
+  host.print(data);
+}
+
+// Moves on to another shape every few seconds, checks each result, and ends when a file named
+// `stop` appears.
+void drifting() {
+  const Host host;
+  const cl::Program program = host.build(twist_source);
+  std::minstd_rand random(static_cast<unsigned>(getpid()));
+  for (size_t round = 0, count = 0; access("stop", F_OK) != 0; ++round) {
+    if (round % 50 == 0) count = 20000 + 97 * (random() % 400);
+    std::vector<cl_uint> numbers(count + 1);
+    const cl::Buffer data = host.buffer(numbers.size());
+    const cl::Kernel kernel = Host::twist(program, data);
+    host.queue.enqueueNDRangeKernel(kernel, cl::NullRange, count, 1);
+    host.queue.enqueueReadBuffer(data, CL_TRUE, 0, numbers.size() * sizeof(cl_uint),
+                                 numbers.data());
+    for (size_t at = 0; at <= count; ++at) {
+      if (numbers[at] != (at < count ? (at + 7) * 3 + 1 : at + 7))
+        throw std::runtime_error("wrong output");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+}
+
+}  // namespace
+
+Scenarios range_scenarios() {
+  return {{"awkward", awkward}, {"sized", sized}, {"drifting", drifting}};
+}

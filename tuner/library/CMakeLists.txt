@@ -1,0 +1,18 @@
+add_library(lwstune SHARED
+  advisor.cpp c_api.cpp cache.cpp dispatcher.cpp job_meter.cpp jobs.cpp kernel.cpp preamble.cpp
+  profiler.cpp programs.cpp registry.cpp sweeper.cpp tuner.cpp)
+add_library(lwstune::lwstune ALIAS lwstune)
+target_link_libraries(lwstune PRIVATE lwstune_tuner)
+target_include_directories(lwstune PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(lwstune PUBLIC cxx_std_20)
+target_link_options(lwstune PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions)
+set_target_properties(lwstune PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+install(TARGETS lwstune EXPORT lwstune)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lwstune TYPE INCLUDE)

@@ -1,0 +1,138 @@
+#include "tuner/library/jobs.hpp"
+
+#include <algorithm>
+
+#include "runtime/origin.hpp"
+#include "store/acl_table.hpp"
+#include "tuner/library/job_meter.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr std::string_view acl_no_id = "no_config_id";
+
+// A table's three axes as a size for this range; nothing if it cannot be launched there.
+std::optional<Size> fitted(const Size& local, const Size& global, const Terms& terms,
+                           const Limits& limits) {
+  if (local.is_null()) return local;
+  const Size own(global.dims(), local.begin());
+  const bool is_legal = own.items() == local.items() && fits(own, limits) &&
+                        (terms.fit != Fit::exact || divides(own, global));
+  return is_legal ? std::optional(own) : std::nullopt;
+}
+
+}  // namespace
+
+void Jobs::read_stores() {
+  const DeviceId& device = cache_.device.facts.id;
+  std::map<std::string, Size, std::less<>> imported;
+  std::map<std::string, Result, std::less<>> tuned;
+  cache_.attempt([&](const StoreStack& stores) {
+    for (const Store& store : stores.stores()) {
+      for (const AclRow& row : acl_rows(store, device)) imported.emplace(row.id, row.local);
+      for (const Result& result : store.results_of_program({})) {
+        if (result.device == device && result.stack <= thread_stack_size())
+          tuned.emplace(result.config_id.text, result);
+      }
+    }
+  });
+  const std::lock_guard lock(mutex_);
+  imported_ = std::move(imported);
+  tuned.merge(tuned_);
+  tuned_ = std::move(tuned);
+}
+
+// Newer releases of ACL end an id in _GPU_MPn, which the scheduler's own id lacks.
+std::optional<Size> Jobs::imported(std::string_view id) const {
+  const std::string ending = fmt::format("_MP{}", cache_.info.compute_units);
+  for (auto row = imported_.lower_bound(id); row != imported_.end() && row->first.starts_with(id);
+       ++row) {
+    const std::string_view rest = std::string_view(row->first).substr(id.size());
+    if (rest.empty() ||
+        (rest.front() == '_' && rest.ends_with(ending) && std::ranges::count(rest, '_') == 2))
+      return row->second;
+  }
+  return std::nullopt;
+}
+
+std::optional<Size> Jobs::lookup(std::string_view id) const {
+  if (id.empty() || id == acl_no_id) return std::nullopt;
+  const std::lock_guard lock(mutex_);
+  if (std::optional<Size> local = imported(id)) return local;
+  const auto found = tuned_.find(id);
+  return found != tuned_.end() && found->second.outcome >= Outcome::baseline_best
+             ? std::optional(found->second.local)
+             : std::nullopt;
+}
+
+std::optional<Size> Jobs::known(std::string_view id, const Job& job, const Terms& terms,
+                                bool must_be_settled) const {
+  const auto fit = [&](const Size& local) {
+    return fitted(local, job.range.global, terms, cache_.device.facts.limits);
+  };
+  const std::lock_guard lock(mutex_);
+  if (const std::optional<Size> row = imported(id); row && fit(*row)) return fit(*row);
+  const auto found = tuned_.find(id);
+  if (found == tuned_.end()) return std::nullopt;
+  const Result& result = found->second;
+  if (must_be_settled && result.outcome >= Outcome::baseline_best &&
+      result.level < terms.level.value_or(cache_.settings.level))
+    return std::nullopt;
+  // One id may stand for several ranges, and is tuned for the first.
+  return result.outcome == Outcome::tuned ? fit(result.local).value_or(job.range.local)
+                                          : job.range.local;
+}
+
+Size Jobs::tune(std::string_view id, const Job& job) {
+  if (id.empty() || id == acl_no_id) return job.range.local;
+  if (!job.run || job.range.global.is_null() || job.range.global.items() == 0)
+    fail<UsageError>("a job needs a range and a callback that runs it");
+  const Terms terms = cache_.feasible(job.terms);
+  if (const std::optional<Size> local = known(id, job, terms, true)) return *local;
+  if (sweeper_.may_sweep(terms)) {
+    if (job.queue != nullptr) check(api.clFinish(job.queue), "wait for the job's queue");
+    Result pending =
+        Result::pending(cache_.device.facts.id, {.shape = {job.range.global, job.range.local},
+                                                 .terms = terms_of(terms.fit, terms.candidates)});
+    pending.config_id.text = id;
+    pending.config.kernel =
+        job.kernel != nullptr ? info_text(api.clGetKernelInfo, job.kernel, CL_KERNEL_FUNCTION_NAME)
+                              : std::string(id);
+    const Result result =
+        sweeper_.sweep(pending, terms, [&](Engine& /*engine*/, const Request& request) {
+          return search_job(cache_, job, terms, request);
+        });
+    const std::lock_guard lock(mutex_);
+    Result& kept = tuned_.try_emplace(std::string(id), result).first->second;
+    if (result.outcome != Outcome::pending) kept = result;
+    // What time allowed has to do for this process.
+    kept.level = Level::exhaustive;
+  }
+  return known(id, job, terms, false).value_or(job.range.local);
+}
+
+SizeTable Jobs::table() const {
+  const std::lock_guard lock(mutex_);
+  SizeTable sizes(imported_.begin(), imported_.end());
+  for (const auto& [id, result] : tuned_) {
+    if (result.outcome >= Outcome::baseline_best) sizes.emplace(id, with_three_axes(result.local));
+  }
+  return sizes;
+}
+
+void Jobs::import(const SizeTable& sizes) {
+  std::vector<AclRow> rows;
+  for (const auto& [id, local] : sizes) {
+    if (id.empty() || local.items() == 0)
+      fail<UsageError>("the size table has an empty id, or an axis of zero at '{}'", id);
+    rows.push_back({id, with_three_axes(local)});
+  }
+  cache_.use([&](const StoreStack& stores) {
+    Transaction transaction(stores.top().database());
+    put_acl_rows(stores.top(), cache_.device.facts.id, rows);
+    transaction.commit();
+  });
+  read_stores();
+}
+
+}  // namespace lwstune

@@ -1,0 +1,211 @@
+#include <charconv>
+
+#include "runtime/build.hpp"
+#include "store/checkup.hpp"
+#include "store/merge.hpp"
+#include "store/records.hpp"
+#include "tuner/library/parts.hpp"
+#include "tuner/library/preamble.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr Bytes largest_record{1 << 20};
+
+void put(Cache& cache, RecordKind kind, std::string_view name, std::string_view value) {
+  if (name.size() + value.size() > largest_record.count)
+    fail<UsageError>("a record is at most {}", format_bytes(largest_record));
+  cache.use([&](const StoreStack& stores) {
+    const DeviceId& device = cache.device.facts.id;
+    // Whatever the clock has done, this one is the newer.
+    const std::optional<Record> old = find_record(stores.top(), device, kind, name);
+    put_record(stores.top(), {device, kind, std::string(name), std::string(value),
+                              std::max(today(), old ? old->date : today())});
+  });
+}
+
+std::optional<std::string> get(Cache& cache, RecordKind kind, std::string_view name) {
+  const std::optional<Record> found = cache.use([&](const StoreStack& stores) {
+    return stores.first(
+        [&](const Store& store) { return find_record(store, cache.device.facts.id, kind, name); });
+  });
+  return found ? std::optional(found->value) : std::nullopt;
+}
+
+void check_axes(const Range& range) {
+  for (const Size* size : {&range.local, &range.offset}) {
+    if (!size->is_null() && size->dims() != range.global.dims())
+      fail<UsageError>("{} has not as many axes as the global size {}", size->text(),
+                       range.global.text());
+  }
+}
+
+}  // namespace
+
+Tuner::Tuner(cl_context context, cl_device_id device, Options options)
+    : parts_(std::make_unique<Parts>(context, device, std::move(options))) {}
+Tuner::Tuner(Tuner&& other) noexcept = default;
+
+Tuner& Tuner::operator=(Tuner&& other) noexcept {
+  std::swap(parts_, other.parts_);
+  return *this;
+}
+
+Tuner::~Tuner() {
+  try {
+    if (parts_) flush();
+  } catch (const std::exception& error) {
+    parts_->cache.log(Severity::warning, error.what());
+  }
+}
+
+Tuner::Parts& Tuner::parts() const {
+  if (!parts_) fail<UsageError>("the tuner has been moved from");
+  return *parts_;
+}
+
+const DeviceInfo& Tuner::device() const {
+  return parts().cache.info;
+}
+Precision Tuner::precision() const {
+  return feasible(parts().cache.options.precision, device());
+}
+Activity Tuner::activity() const {
+  return parts().cache.activity();
+}
+
+void Tuner::add(const KernelSpec& spec) {
+  try {
+    parts().registry.add(spec);
+  } catch (const BuildError& error) {
+    fail<BuildError>("{} does not build: {}", spec.name, error.what());
+  }
+}
+
+std::vector<BuildFailure> Tuner::add_all(const std::vector<KernelSpec>& specs) {
+  std::vector<BuildFailure> failures;
+  for (const KernelSpec& spec : specs) {
+    try {
+      parts().registry.add(spec);
+    } catch (const Error& error) {
+      failures.push_back({spec.name, error.what()});
+    }
+  }
+  return failures;
+}
+
+Kernel Tuner::kernel(std::string_view name) {
+  return Kernel(borrow(parts().registry.find(name)));
+}
+
+void Tuner::enqueue(cl_command_queue queue, const Kernel& kernel, const Range& range,
+                    std::span<const cl_event> waits, cl_event* event) {
+  check_axes(range);
+  const Kernel::State& state = kernel.state();
+  parts().dispatcher.enqueue(
+      {queue, state.handle.get(), range.global.dims(), range.offset.data(), range.global.data(),
+       range.local.data(), static_cast<cl_uint>(waits.size()),
+       waits.empty() ? nullptr : waits.data(), event},
+      state);
+}
+
+std::optional<Pick> Tuner::lookup(std::string_view name, const Range& range) {
+  check_axes(range);
+  const std::shared_ptr<Entry> entry = parts().registry.find(name);
+  if (entry->launch.space)
+    fail<UsageError>("{} has parameters; ask for those, or for a tiling", name);
+  const std::optional<Plan> plan =
+      parts().advisor.recall(*entry, {range.global, range.local, is_offset(range.offset)});
+  if (!plan || plan->verdict.outcome < Outcome::baseline_best) return std::nullopt;
+  return Pick{plan->local, plan->verdict.split, plan->is_predicted};
+}
+
+std::optional<Values> Tuner::parameters(std::string_view name, const Size& problem) {
+  return parts().registry.parameters(*parts().registry.find(name), problem);
+}
+
+Tiling Tuner::tiling(std::string_view name, const Size& problem) {
+  const auto tiled = parts().registry.tiled(*parts().registry.find(name), problem);
+  return {tiled->parameters,
+          {tiled->launch.global, tiled->launch.baseline},
+          Kernel(borrow(tiled->entry))};
+}
+
+Size Tuner::tune(std::string_view id, const Job& job) {
+  check_axes(job.range);
+  return parts().jobs.tune(id, job);
+}
+
+std::optional<Size> Tuner::lookup(std::string_view id) {
+  return parts().jobs.lookup(id);
+}
+SizeTable Tuner::export_sizes() {
+  return parts().jobs.table();
+}
+void Tuner::import_sizes(const SizeTable& sizes) {
+  parts().jobs.import(sizes);
+}
+
+void Tuner::set_integer(std::string_view name, int64_t value) {
+  put(parts().cache, RecordKind::integer, name, std::to_string(value));
+}
+
+std::optional<int64_t> Tuner::integer(std::string_view name) {
+  const std::string text = get(parts().cache, RecordKind::integer, name).value_or("");
+  int64_t value = 0;
+  return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{}
+             ? std::optional(value)
+             : std::nullopt;
+}
+
+void Tuner::set_record(std::string_view name, std::string_view bytes) {
+  put(parts().cache, RecordKind::bytes, name, bytes);
+}
+std::optional<std::string> Tuner::record(std::string_view name) {
+  return get(parts().cache, RecordKind::bytes, name);
+}
+
+void Tuner::flush() {
+  for (const std::shared_ptr<Entry>& entry : parts().registry.all())
+    parts().advisor.catch_up(*entry);
+  parts().programs.store_binaries();
+}
+
+std::vector<unsigned char> Tuner::save() {
+  flush();
+  const Store copy = Store::read(Database::in_memory());
+  const Filter own({parts().cache.device.facts}, device().id);
+  parts().cache.use([&](const StoreStack& stores) {
+    for (const Store& store : stores.stores())
+      merge(store, copy, own, {.binaries = true, .landscapes = false, .trusted = true});
+  });
+  const std::string bytes = copy.database().bytes();
+  return {bytes.begin(), bytes.end()};
+}
+
+void Tuner::load(std::span<const unsigned char> bytes) {
+  const Store from = Store::read(
+      Database::from_bytes({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  parts().cache.use([&](const StoreStack& stores) {
+    merge(from, stores.top(), {{}, ""}, {.binaries = true, .trusted = true});
+  });
+  for (const std::shared_ptr<Entry>& entry : parts().registry.all())
+    parts().registry.read_stores(*entry);
+  parts().jobs.read_stores();
+}
+
+cl_command_queue make_queue(cl_context context, cl_device_id device, QueueOptions options) {
+  open_opencl();
+  const cl_command_queue_properties properties = options.profiling ? CL_QUEUE_PROFILING_ENABLE : 0;
+  if (options.low_priority && api.clCreateCommandQueueWithProperties != nullptr &&
+      contains(info_text(api.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS),
+               "cl_khr_priority_hints")) {
+    const cl_queue_properties list[] = {CL_QUEUE_PROPERTIES, properties, CL_QUEUE_PRIORITY_KHR,
+                                        CL_QUEUE_PRIORITY_LOW_KHR, 0};
+    return create("create a queue", api.clCreateCommandQueueWithProperties, context, device, +list)
+        .disown();
+  }
+  return create("create a queue", api.clCreateCommandQueue, context, device, properties).disown();
+}
+
+}  // namespace lwstune

@@ -1,0 +1,205 @@
+#include "tuner/service/service.hpp"
+
+#include <malloc.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/result_text.hpp"
+#include "core/text.hpp"
+#include "store/service_status.hpp"
+#include "tuner/intake.hpp"
+#include "tuner/pass.hpp"
+#include "tuner/process.hpp"
+#include "tuner/service/inbox.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr Duration look_interval = std::chrono::seconds(1);
+constexpr Duration budget_period = std::chrono::hours(1);
+constexpr Duration after_trouble = std::chrono::seconds(10);
+constexpr size_t most_errors = 8;
+
+void sleep_until(Clock::time_point end) {
+  while (stop_signal() == 0 && Clock::now() < end) {
+    poll(nullptr, 0,
+         static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(
+                              std::clamp<Duration>(end - Clock::now(), {}, look_interval))
+                              .count()));
+  }
+}
+
+class Service {
+ public:
+  Service(const Settings& settings, const Manners& manners,
+          const std::function<void(std::string_view)>& log)
+      : settings_(settings),
+        manners_(manners),
+        log_(log),
+        spool_(settings.store),
+        inbox_(settings, manners.retry, [this](const std::string& line) { complain(line); }) {}
+
+  void run() {
+    log_(fmt::format("serving {}", fs::absolute(settings_.store).string()));
+    while (stop_signal() == 0) {
+      try {
+        if (!round()) {
+          tell("idle");
+          sleep_until(Clock::now() + look_interval);
+        }
+      } catch (const std::exception& error) {
+        complain(error.what());
+        sleep_until(Clock::now() + after_trouble);
+      }
+    }
+    tell("stopped");
+    log_("stopped");
+  }
+
+ private:
+  // Whether there was anything to do.
+  bool round() {
+    const bool wants_recheck = !settings_.keep.empty() && Clock::now() >= next_recheck_;
+    if (!inbox_.has_news() && !wants_recheck) return false;
+    if (!await_budget()) return true;
+    const Store store = Store::open(settings_.store);
+    std::vector<Task> batch = inbox_.next_batch(store);
+    const bool has_work = !batch.empty();
+    if (has_work) {
+      tune(batch, store);
+      for (const Task& task : batch) settle(task);
+    } else if (wants_recheck) {
+      recheck_kept(store);
+    }
+    batch.clear();
+    malloc_trim(0);
+    return has_work;
+  }
+
+  // False if it had to wait, after which the inbox has changed.
+  bool await_budget() {
+    if (Clock::now() >= period_end_) {
+      period_end_ = Clock::now() + budget_period;
+      spent_ = {};
+    }
+    if (spent_ < settings_.budget) return true;
+    log_(fmt::format("this hour's budget of {} is spent", format_duration(settings_.budget)));
+    tell("waiting for the next hour's budget");
+    sleep_until(period_end_);
+    return false;
+  }
+
+  // Rests in proportion to the work since the last rest.
+  void rest() {
+    const Duration worked = Clock::now() - work_start_;
+    spent_ += worked;
+    status_.busy += worked;
+    tell("resting");
+    sleep_until(Clock::now() + scaled(worked, 1 / manners_.duty - 1));
+    work_start_ = Clock::now();
+  }
+
+  void tune(std::vector<Task>& tasks, const Store& store) {
+    Settings settings = settings_;
+    settings.budget -= spent_;
+    work_start_ = Clock::now();
+    const PassTotals totals = run_pass(tasks, store, settings, [&](const PassProgress& progress) {
+      if (progress.finished == nullptr)
+        return tell(progress.current.empty() ? "starting a worker" : progress.current);
+      const Result& result = *progress.finished;
+      if (result.outcome != Outcome::pending) {
+        ++status_.totals[std::string(name_of(result.outcome))];
+        is_fault(result.reason) ? complain(decision_text(result)) : log_(decision_text(result));
+      }
+      rest();
+    });
+    if (totals.binaries > 0) log_("stored " + counted(totals.binaries, "binary"));
+    status_.totals["binaries"] += totals.binaries;
+    rest();
+  }
+
+  void settle(const Task& task) {
+    const Reason reason = task.result.reason;
+    if (reason == Reason::bad_workload) return inbox_.set_aside(task.capture, task.result.detail);
+    if (reason == Reason::too_noisy) {
+      ++status_.totals["retries"];
+      return log_(fmt::format("{}; again in {}", decision_text(task.result),
+                              format_duration(inbox_.postpone(task))));
+    }
+    const bool was_cut_short = stop_signal() != 0 || spent_ >= settings_.budget;
+    if (task.needs_capture() && (was_cut_short || !task.is_build())) {
+      inbox_.postpone(task);
+      return;
+    }
+    if (reason == Reason::no_device)
+      complain(fmt::format("{}: {}", task.launch.kernel, task.result.detail));
+    inbox_.finish(task);
+    if (!settings_.keep.empty()) keep_capture(task, settings_.keep);
+  }
+
+  // A new driver is a new device to the store, so a pass over them does nothing until there is one.
+  void recheck_kept(const Store& store) {
+    next_recheck_ = Clock::now() + manners_.recheck;
+    std::vector<Task> tasks;
+    for (const fs::path& kept : list_folder(settings_.keep)) {
+      if (kept.filename().native().starts_with('.') || !is_whole(kept)) continue;
+      try {
+        for (Task& task : tasks_of_files({kept})) tasks.push_back(std::move(task));
+      } catch (const Error& error) {
+        complain(error.what());
+      }
+    }
+    if (!tasks.empty()) tune(tasks, store);
+    const auto is_left = [](const Task& task) {
+      return task.result.reason == Reason::too_noisy || task.result.reason == Reason::out_of_time;
+    };
+    if (std::ranges::any_of(tasks, is_left))
+      next_recheck_ = std::min(next_recheck_, Clock::now() + 10 * manners_.retry);
+  }
+
+  void complain(const std::string& line) {
+    log_(printable(line));
+    status_.errors.push_back(printable(line));
+    if (status_.errors.size() > most_errors) status_.errors.pop_front();
+    publish();
+  }
+
+  void tell(const std::string& activity) {
+    if (std::exchange(status_.activity, activity) != activity) publish();
+  }
+
+  void publish() {
+    status_.totals["damaged"] = inbox_.damaged();
+    try {
+      status_.write(spool_);
+    } catch (const Error& error) {
+      log_(error.what());
+    }
+  }
+
+  const Settings& settings_;
+  const Manners& manners_;
+  const std::function<void(std::string_view)>& log_;
+  Spool spool_;
+  Inbox inbox_;
+  ServiceStatus status_{getpid(), today(), "starting"};
+  Clock::time_point period_end_ = Clock::now();
+  Clock::time_point next_recheck_ = Clock::now();
+  Clock::time_point work_start_;
+  Duration spent_{};
+};
+
+}  // namespace
+
+void serve(const Settings& settings, const Manners& manners,
+           const std::function<void(std::string_view)>& log) {
+  Store::open(settings.store);
+  const Spool spool(settings.store);
+  const std::optional<Descriptor> lock = lock_service(spool);
+  if (!lock) fail("a service is running for {} already; see lwstune status", settings.store);
+  Service(settings, manners, log).run();
+}
+
+}  // namespace lwstune
