@@ -66,7 +66,7 @@ void add_benchmarks(const std::vector<std::string>& operands) {
       read_workload(is_given ? operands[0] : LWSTUNE_SOURCE_DIR "/kernels/tiled_gemm.json")
           .front());
   static const auto times = read_times(
-      is_given ? operands[1] : LWSTUNE_SOURCE_DIR "/bench/recordings/h100-tiled-gemm.csv");
+      is_given ? operands[1] : LWSTUNE_SOURCE_DIR "/bench/recordings/h200-tiled-gemm.csv");
   for (const size_t budget : {32U, 50U, 100U})
     add_once(fmt::format("variants/{}", budget),
              [budget](benchmark::State& state) { play(state, variants, times, budget); });

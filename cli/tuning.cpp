@@ -20,10 +20,11 @@ std::string totals_text(const PassTotals& totals) {
   std::string text = fmt::format("Swept {} and stored {} {}", counted(totals.swept, "launch"),
                                  totals.binaries, totals.binaries == 1 ? "binary" : "binaries");
   if (phases.total() + totals.binary_time > std::chrono::milliseconds(1)) {
-    text += fmt::format(" in {}: builds {}, proofs {}, loading {}, search {}, binaries {}",
+    text += fmt::format(" in {}: builds {}, proofs {}, loading {}, search {}",
                         format_duration(totals.elapsed), format_duration(phases.build),
                         format_duration(phases.proof), format_duration(phases.load),
-                        format_duration(phases.search), format_duration(totals.binary_time));
+                        format_duration(phases.search));
+    if (totals.binaries > 0) text += ", binaries " + format_duration(totals.binary_time);
   }
   if (totals.binaries_left > 0) {
     text += fmt::format(".\nThere was no time to compile {}; tune again, or raise --budget",

@@ -13,7 +13,8 @@ namespace example {
 
 using Tensor = std::vector<float>;
 
-// Its kernel takes the output, the input unless it works in place, any weights, and any number.
+// Its kernel takes the output, the input unless it works in place, any weights, and any number. A
+// matrix of weights comes before the input.
 struct Layer {
   std::string kernel;
   lwstune::Size global;

@@ -31,8 +31,11 @@ class Scheduler {
       cl_mem input = output_;
       uint32_t index = 0;
       if (!layer.is_in_place) kernel.set(index++, output_ = upload(Tensor(layer.global.items())));
-      kernel.set(index++, input);
-      if (!layer.weights.empty()) kernel.set(index++, upload(layer.weights));
+      std::vector<cl_mem> operands{input};
+      if (!layer.weights.empty())
+        operands.insert(layer.kernel == "gemv" ? operands.begin() : operands.end(),
+                        upload(layer.weights));
+      for (cl_mem operand : operands) kernel.set(index++, operand);
       if (layer.number) kernel.set(index, *layer.number);
       steps.push_back({&layer, std::move(kernel)});
     }

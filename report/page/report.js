@@ -16,8 +16,8 @@ function tiles(part) {
   const tile = (figure, ...lines) => make('div', {}, make('b', {}, figure), lines.map(line => make('p', {class: 'soft'}, line)));
   const {binaries} = part;
   return make('div', {class: 'tiles'},
-    tile(part.runs_to_repay ? times(part.gain) : 'No gain', 'in device time, from replays', `${time(part.before_ns)} → ${time(part.after_ns)} a run`),
-    part.trials.map(trial => tile(times(trial.wall_time.gain), `in wall time, running ${trial.program}`,
+    tile(part.runs_to_repay ? times(part.gain) : 'No gain', 'device time, in replay', `${time(part.before_ns)} → ${time(part.after_ns)}`),
+    part.trials.map(trial => tile(times(trial.wall_time.gain), `wall time, in ${trial.program}`,
       `Wall ${withSpread(trial.wall_time)}, device ${withSpread(trial.device_time)}`)),
     tile(`${part.results.filter(isTuned).length.toLocaleString('en')} of ${part.results.length.toLocaleString('en')}`, 'launches made faster'),
     tile(time(part.cost_ns) || 'None', 'spent on tuning', part.runs_to_repay ? `repaid after ${counted(part.runs_to_repay, 'run', 'runs')}` : ''),
@@ -53,7 +53,6 @@ function detail(part, result) {
     'Arithmetic': result.flops_per_second && rate(result.flops_per_second, 'FLOP/s', part.peaks?.flops_per_second),
     'One run': result.program_launches > 0 && `${counted(result.program_launches, 'launch', 'launches')}, ${time(result.program_ns)}`,
     'Tuning': result.cost_ns > 0 && time(result.cost_ns) + (saved > 0 ? `, repaid after ${counted(Math.ceil(result.cost_ns / saved), 'run', 'runs')}` : ''),
-    'Config id': result.config_id,
   };
   const landscape = part.landscapes[part.results.indexOf(result)];
   return make('div', {class: 'detail'},

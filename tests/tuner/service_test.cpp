@@ -94,7 +94,7 @@ TEST_F(Service, ADamagedCaptureIsSetAsideAndNamed) {
 }
 
 TEST_F(Service, ABusyDeviceIsTriedAgainAndNothingDoubtfulIsStored) {
-  fake("fast=64 noisy=" + path("busy").native());
+  fake("fast=4096 noisy=" + path("busy").native());
   write("busy", "");
   lwstune("run --capture --no-binaries", host("plain"));
   serve("--retry 1s");
@@ -154,7 +154,7 @@ TEST_F(Fleet, GnuParallelTunesAKeptFolderAndImportMergesTheStores) {
 
   variables["PATH"] = (build_dir / "bin").native() + ':' + variables["PATH"];
   const Ran ran = execute({"sh", "-ec",
-                           "parallel lwstune tune --store parts/{%}.db ::: kept/*; for part in "
+                           "parallel lwstune tune --store parts/{%}.db {} ::: kept/*; for part in "
                            "parts/*.db; do lwstune import --binaries $part; done"});
   EXPECT_EQ(ran.status, 0) << ran.err;
   fs::rename(path("elsewhere"), path("app"));
