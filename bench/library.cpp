@@ -12,8 +12,9 @@ namespace lwstune {
 namespace {
 
 struct Rig {
-  explicit Rig(const std::string& folder)
-      : scheduler(bench.context(), tuner, layers, example::random_tensor(3 * side * side, 1),
+  Rig(const Device& device, const std::string& folder)
+      : bench(device),
+        scheduler(bench.context(), tuner, layers, example::random_tensor(3 * side * side, 1),
                   folder) {
     scheduler.run(queue.get());
     api.clFinish(queue.get());
@@ -27,7 +28,7 @@ struct Rig {
         .send();
   }
 
-  Workbench bench{chosen_device()};
+  Workbench bench;
   bool is_cpu = bench.device().facts.type == DeviceType::cpu;
   size_t side = is_cpu ? 64 : 224;
   std::vector<example::Layer> layers = example::network(side, is_cpu ? 1 : 4);
@@ -67,8 +68,7 @@ Size pick_of(const Rig& rig, const example::Scheduler::Step& step, const std::st
       ->pick(problem_of(rig.bench, stage), meter, 1);
 }
 
-void inference(benchmark::State& state, const Rig& rig) {
-  const std::vector<std::string> names = words("lwstune driver 32x32 acl-normal mnn-wide");
+std::vector<Duration> race(const Rig& rig, const std::vector<std::string>& names) {
   std::vector<std::function<void()>> rivals{[&] {
     rig.scheduler.run(rig.queue.get());
     api.clFinish(rig.queue.get());
@@ -82,18 +82,31 @@ void inference(benchmark::State& state, const Rig& rig) {
       api.clFinish(rig.queue.get());
     })();
   }
-  const std::vector<Duration> times = wall_times(rivals, 501);
-  for (size_t at = 0; at < names.size(); ++at)
-    state.counters[names[at] + "_us"] = ratio(times[at], std::chrono::microseconds(1));
+  return wall_times(rivals, 301);
+}
+
+// Every tuner's picks vary, so each tunes the network several times.
+void inference(benchmark::State& state, const Device& device, const std::string& folder) {
+  const std::vector<std::string> names = words("lwstune driver 32x32 acl-normal mnn-wide");
+  const int tunings = device.facts.type == DeviceType::cpu ? 3 : 9;
+  for (int tuning = 0; tuning < tunings; ++tuning) {
+    const std::vector<Duration> times = race(Rig(device, folder), names);
+    for (size_t at = 0; at < names.size(); ++at)
+      state.counters[names[at] + "_us"].value +=
+          ratio(times[at], std::chrono::microseconds(tunings));
+  }
 }
 
 }  // namespace
 
 void add_benchmarks(const std::vector<std::string>& operands) {
-  static auto& rig = *new Rig(operands.empty() ? LWSTUNE_SOURCE_DIR "/kernels" : operands.front());
+  static const Device device = chosen_device();
+  static const std::string folder =
+      operands.empty() ? LWSTUNE_SOURCE_DIR "/kernels" : operands.front();
+  static auto& rig = *new Rig(device, folder);
   add("enqueue/idle-driver/bare", [](benchmark::State& state) { launches(state, rig, false); });
   add("enqueue/idle-driver/lwstune", [](benchmark::State& state) { launches(state, rig, true); });
-  add_once("inference", [](benchmark::State& state) { inference(state, rig); });
+  add_once("inference", [](benchmark::State& state) { inference(state, device, folder); });
 }
 
 }  // namespace lwstune

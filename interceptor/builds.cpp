@@ -126,6 +126,10 @@ Kernels kernels_of(const ProgramRecord& record) {
   return record.build && record.build->stand_in ? Kernels::of_stand_in : Kernels::own;
 }
 
+bool changed_nothing(cl_int error) {
+  return error == CL_INVALID_VALUE || error == CL_INVALID_DEVICE || error == CL_INVALID_OPERATION;
+}
+
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
                      const char* options, Notify notify, void* data) {
   const auto original = [&] {
@@ -153,24 +157,42 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   } else if (notify != nullptr) {
     notify(program, data);
   }
-  const bool changed_nothing =
-      error == CL_INVALID_VALUE || error == CL_INVALID_DEVICE || error == CL_INVALID_OPERATION;
-  if (changed_nothing) exchange_build(*record, std::move(earlier));
+  if (changed_nothing(error)) exchange_build(*record, std::move(earlier));
   if (builder && error == CL_SUCCESS) attempt([&] { builder->report(); });
   programs.release(program);
   return error;
 }
 
+// Drivers differ on whether a program that has kernels can be compiled, so the driver is asked with
+// one that has.
+Handle<cl_kernel> build_after_all(cl_program program) {
+  Handle<cl_kernel> made;
+  attempt([&] {
+    check(api.clBuildProgram(program, 0, nullptr, build_of(program)->spec->options.c_str(), nullptr,
+                             nullptr),
+          "build");
+    const std::string names = info_text(api.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
+    made = create("create a kernel", api.clCreateKernel, program,
+                  names.substr(0, names.find(';')).c_str());
+  });
+  return made;
+}
+
 cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* devices,
                        const char* options, cl_uint header_count, const cl_program* headers,
                        const char** names, Notify notify, void* data) {
-  if (ProgramRecord* record = programs.find(program)) {
-    const Kernels attached = kernels_of(*record);
-    if (attached == Kernels::of_stand_in) return CL_INVALID_OPERATION;
-    if (attached == Kernels::none) exchange_build(*record, nullptr);
-  }
-  return api.clCompileProgram(program, count, devices, options, header_count, headers, names,
-                              notify, data);
+  ProgramRecord* record = programs.find(program);
+  const Kernels attached = record != nullptr ? kernels_of(*record) : Kernels::own;
+  const auto kernel =
+      attached == Kernels::of_stand_in ? build_after_all(program) : Handle<cl_kernel>();
+  // Before the call, since its callback may ask about the program.
+  auto earlier = record != nullptr ? exchange_build(*record, nullptr) : nullptr;
+  programs.retain(program);
+  const cl_int error = api.clCompileProgram(program, count, devices, options, header_count, headers,
+                                            names, notify, data);
+  if (record != nullptr && changed_nothing(error)) exchange_build(*record, std::move(earlier));
+  programs.release(program);
+  return error;
 }
 
 }  // namespace

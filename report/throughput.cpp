@@ -50,8 +50,7 @@ std::string bench_text(const DeviceFacts& device, std::vector<Result> results,
   }
   return fmt::format(
       "\n{}\n{}\n{}{}\n{}{:.2f}x over {}, as a geometric mean.\n"
-      "Times are event timestamps, against the driver's own choice in fresh samples taken in "
-      "turn.\n"
+      "Times are event timestamps, taken afresh and in turn with each workload's own baseline.\n"
       "The peaks are those of a large copy and of fp32 multiply-adds. GB/s counts the bytes that "
       "a\n"
       "kernel must move, so one that fits in a cache can pass 100%.\n",

@@ -62,7 +62,8 @@ function heatMaps(result, points, baseline) {
     return make('table', {class: 'heat'}, isDeep && make('caption', {class: 'soft'}, `z = ${z}`),
       make('tr', {}, make('th', {}, 'y \\ x'), columns.map(x => make('th', {}, x))),
       used(ys, 1).map(y => make('tr', {}, make('th', {}, y), columns.map(x => cell(bySize.get([x, y, z].join()))))));
-  }));
+  }), points.filter(point => !point.size).map(point =>
+    make('table', {class: 'heat'}, make('tr', {}, make('th', {}, 'driver')), make('tr', {}, cell(point)))));
 }
 
 // `place` gives a point's position and `label` its tick. Time is on a logarithmic axis.
