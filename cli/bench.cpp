@@ -26,8 +26,14 @@ std::vector<Task> chosen_tasks(const Invocation& call) {
                         : contains(task.launch.kernel, trimmed(part));
     });
   });
-  if (tasks.empty())
-    fail("no kernel in {} has '{}' in its name", Installation::own().corpus.string(), wanted);
+  for (const std::string_view part : split(wanted, ',')) {
+    if (std::ranges::none_of(
+            tasks, [&](const Task& task) { return contains(task.launch.kernel, trimmed(part)); }))
+      fail(
+          "no kernel in {} has '{}' in its name; those with parameters need their whole name, or "
+          "--tiled",
+          Installation::own().corpus.string(), part);
+  }
   return tasks;
 }
 

@@ -20,7 +20,7 @@ int check(const Invocation& call) {
                 {"repaired", is_repaired}}) +
           '\n');
   } else {
-    for (const std::string& problem : checkup.problems) print(printable(problem) + '\n');
+    for (const std::string& problem : checkup.problems) print(printable(problem, true) + '\n');
     if (is_repaired) {
       print(fmt::format("Repaired, keeping {}. The file as it was is {}.\n", whole,
                         printable(damaged_copy(call.settings.store).native())));

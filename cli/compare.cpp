@@ -36,7 +36,9 @@ int compare(const Invocation& call) {
       fail("there is no store at {}", operand);
     is_file ? add_sides(operand, device, call, sides)
             : add_sides(call.settings.store, operand, call, sides);
-    if (sides.size() == before) fail("{} has no results to compare", operand);
+    if (sides.size() == before)
+      fail("{} has no results{}", operand,
+           call.has("kernel") || !device.empty() ? " that match" : "");
   }
   if (sides.size() < 2)
     fail(

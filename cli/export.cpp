@@ -68,6 +68,19 @@ size_t write_acl(const Store& store, const Filter& filter, const Invocation& cal
   return rows.size();
 }
 
+// An export replaces an earlier one, and nothing else.
+void check_replaceable(const fs::path& file, Format format) {
+  if (!fs::exists(file) || fs::is_empty(file)) return;
+  try {
+    if (format == Format::store) Store::read(file);
+    if (format == Format::recording) read_recording(file);
+    if (format >= Format::acl) parse_acl(read_file(file, largest_acl_file));
+  } catch (const Error&) {
+    fail("{} exists and is not an earlier export of this kind; remove it, or name another file",
+         file.string());
+  }
+}
+
 int export_file(const Invocation& call) {
   const fs::path file = call.operands.front();
   const Format format = format_of(call, file);
@@ -77,6 +90,12 @@ int export_file(const Invocation& call) {
   }
   const Store store = Store::read(call.settings.store);
   const Filter filter(store.devices(), stored_device_choice(call.settings), call.text("kernel"));
+  check_replaceable(file, format);
+  if (store.devices().empty()) fail("{}", no_results_text(call.settings));
+  if (format == Format::store && !filter.any_kernel() &&
+      std::ranges::none_of(store.results(),
+                           [&](const Result& result) { return filter.picks(result); }))
+    fail("no result matches; nothing was written");
   Json counts;
   std::string what;
   if (format == Format::store) {

@@ -11,8 +11,6 @@
 namespace lwstune {
 namespace {
 
-constexpr Bytes largest_acl_file{64 << 20};
-
 bool is_database(const fs::path& file) {
   if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
   std::ifstream stream(file, std::ios::binary);

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "report/listing.hpp"
 #include "report/table.hpp"
+#include "store/acl_table.hpp"
 #include "store/filter.hpp"
 #include "store/json.hpp"
 #include "store/store_stack.hpp"
@@ -37,7 +38,15 @@ int list(const Invocation& call) {
     print(dump(results_json(results, devices), 2) + '\n');
     return 0;
   }
-  if (is_empty) {
+  size_t acl_count = 0;
+  for (const Store& store : stores.stores()) {
+    for (const DeviceFacts& device : devices)
+      acl_count += filter.picks(device.id) ? acl_rows(store, device.id).size() : 0;
+  }
+  if (acl_count > 0) {
+    say(fmt::format("{} imported for a scheduler's ids; lwstune export FILE.csv writes them out",
+                    counted(acl_count, "size")));
+  } else if (is_empty) {
     say(no_results_text(call.settings));
   } else if (results.empty()) {
     say("no result matches");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 
 namespace lwstune {
@@ -67,6 +68,9 @@ void apply_settings(const Given& given, Invocation& call) {
     call.flags[setting.variable()] = found->second;
   }
   call.settings = Settings::from_environment(call.flags);
+  std::error_code unreadable;
+  if (given.contains("shipped-store") && !fs::exists(call.settings.shipped_store, unreadable))
+    say("there is no shipped store at " + call.settings.shipped_store);
 }
 
 int dispatch(const CommandLine& arguments) {
@@ -97,7 +101,8 @@ int dispatch(const CommandLine& arguments) {
     return app.exit(success);
   } catch (const CLI::ParseError& error) {
     if (named == commands.end())
-      fail<UsageError>("'{}' is not a command; see lwstune --help", arguments[0]);
+      fail<UsageError>("'{}' is not a command{}; see lwstune --help", arguments[0],
+                       arguments[0].starts_with('-') ? ", and options go after one" : "");
     fail<UsageError>("{}; see lwstune {} --help{}", error.what(), named->name,
                      takes_program && dashes == arguments.end() ? ". A program goes after --" : "");
   }

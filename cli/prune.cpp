@@ -8,39 +8,43 @@
 namespace lwstune {
 namespace {
 
-std::vector<DeviceId> unwanted_devices(const Invocation& call,
-                                       const std::vector<DeviceFacts>& stored) {
-  std::vector<DeviceId> ids;
-  if (call.has("stale")) {
-    open_loader();
-    std::vector<DeviceFacts> present;
-    for (const Device& device : all_devices()) present.push_back(device.facts);
-    ids = stale_devices(stored, present);
-  }
-  // Only the flag: a variable that was set for tuning must not delete anything.
-  if (call.flags.contains("LWSTUNE_DEVICE")) {
-    const Filter filter(stored, stored_device_choice(call.settings));
-    for (const DeviceFacts& facts : stored) {
-      if (filter.picks(facts.id)) ids.push_back(facts.id);
-    }
-  }
-  return ids;
+// A bare 30 could be days or seconds, and the wrong guess would empty the store.
+template <auto Parse>
+auto with_unit(const std::string& text) {
+  const auto amount = Parse(text);
+  if (text != "0" && text.find_first_not_of("0123456789. ") == std::string::npos)
+    fail("'{}' needs a unit, as in 30d or 100M", text);
+  return amount;
 }
 
 int prune_store(const Invocation& call) {
   PruneRules rules{.dry_run = call.has("dry-run")};
-  if (call.has("max-size")) rules.size = call.parsed("max-size", parse_bytes);
-  if (call.has("older-than")) {
+  if (call.has("max-size")) rules.size = call.parsed("max-size", with_unit<parse_bytes>);
+  if (call.has("older-than"))
     rules.before = today() - std::chrono::ceil<std::chrono::seconds>(
-                                 call.parsed("older-than", parse_duration));
-  }
-  if (!rules.size && !rules.before && !call.has("stale") &&
-      !call.flags.contains("LWSTUNE_DEVICE")) {
+                                 call.parsed("older-than", with_unit<parse_duration>));
+  // Only the flag: a variable that was set for tuning must not delete anything.
+  const bool has_device = call.flags.contains("LWSTUNE_DEVICE");
+  const bool is_narrowed = has_device || call.has("kernel");
+  if (is_narrowed && (rules.size || call.has("stale")))
+    fail<UsageError>(
+        "--max-size and --stale are for the whole store, and do not go with --device or --kernel");
+  if (!rules.size && !rules.before && !is_narrowed && !call.has("stale"))
     rules.size = call.settings.store_limit;
-  }
+
   require_store(call.settings);
   const Store store = Store::open(call.settings.store);
-  rules.devices = unwanted_devices(call, store.devices());
+  rules.filter = Filter(store.devices(), has_device ? stored_device_choice(call.settings) : "",
+                        call.text("kernel"));
+  if (call.has("stale")) {
+    std::vector<DeviceFacts> present;
+    for (const Device& device : present_devices()) present.push_back(device.facts);
+    rules.devices = stale_devices(store.devices(), present);
+  }
+  for (const DeviceFacts& facts : store.devices()) {
+    if (has_device && !rules.before && !call.has("kernel") && rules.filter.picks(facts.id))
+      rules.devices.push_back(facts.id);
+  }
   const PruneReport report = prune(store, rules);
   print(
       call.has("json")
@@ -62,12 +66,13 @@ int prune_store(const Invocation& call) {
 
 Command prune_command() {
   return {"prune",
-          "Remove what any of the options picks; with none, shrink the store to --store-limit",
+          "Remove by age, device, kernel, size or stale driver; by default shrink to --store-limit",
           Operands::none,
           "store device store-limit",
           {{"max-size", "BYTES", "Shrink to this size: binaries go first, oldest first"},
            {"older-than", "TIME", "Remove what was stored longer ago, such as 30d"},
            {"stale", "", "Remove what belongs to earlier drivers of this machine's devices"},
+           kernel_option,
            {"dry-run", "", "Only say what would go"},
            json_option},
           prune_store};

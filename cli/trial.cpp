@@ -49,7 +49,10 @@ void silence(off_t input_start) {
 std::optional<Trial> run_trial(const Invocation& call, const Store& store,
                                const std::string& command, uint64_t pairs, off_t input_start,
                                std::vector<Result>& results) {
-  if (std::ranges::count(results, Outcome::tuned, &Result::outcome) == 0) return std::nullopt;
+  if (std::ranges::count(results, Outcome::tuned, &Result::outcome) == 0) {
+    say("no launch is tuned, so there is nothing to confirm");
+    return std::nullopt;
+  }
   say(fmt::format("running the program {} more times, tuned and untuned in turn", 2 * pairs + 1));
   std::array<Runs, 2> runs;
   // One run to warm the caches, and then AB, BA, AB.

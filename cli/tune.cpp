@@ -46,11 +46,14 @@ PassTotals tune_captures(std::vector<Task>& tasks, const Intake& intake, const S
                          const Settings& settings) {
   const PassTotals totals = tune_with_progress(tasks, store, settings);
   for (const Task& task : tasks) intake.retire(task);
+  if (!settings.keep.empty())
+    say(fmt::format("kept {} in {}", counted(tasks.size(), "capture"), settings.keep));
   return totals;
 }
 
 int tune_program(const Invocation& call) {
   const uint64_t pairs = call.has("pairs") ? call.parsed("pairs", parse_pairs) : usual_pairs;
+  if (call.flags.contains("LWSTUNE_DEVICE")) choose_device(present_devices(), call.settings.device);
   const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
   const Store store = Store::open(call.settings.store);
   catch_stop_signals();
@@ -135,7 +138,7 @@ Command tune_command() {
       "shape-limit scalar-sets candidate-timeout store-limit no-split door lock-folder",
       {{"confirm", "",
         "Then run the program tuned and untuned in turn, and withdraw sizes that lose"},
-       {"pairs", "N", "How many such pairs of runs [5]"},
+       {"pairs", "N", "How many such pairs of runs, at least 3 [5]"},
        {"pending", "", "Tune the captures that earlier passes left"},
        json_option},
       tune};

@@ -26,6 +26,9 @@ std::string totals_text(const PassTotals& totals) {
                         format_duration(phases.search));
     if (totals.binaries > 0) text += ", binaries " + format_duration(totals.binary_time);
   }
+  if (totals.settled > 0)
+    text += fmt::format(".\nThe store had settled {} already; --retune measures again",
+                        counted(totals.settled, "launch"));
   if (totals.binaries_left > 0) {
     text += fmt::format(".\nThere was no time to compile {}; tune again, or raise --budget",
                         counted(totals.binaries_left, "program"));

@@ -93,6 +93,9 @@ void make_private_folders(const fs::path& path) {
     folder /= part;
     if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) fail_on_file("create", folder);
   }
+  std::error_code unreadable;
+  if (!path.empty() && !fs::is_directory(path, unreadable))
+    fail("{} is not a folder", path.string());
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {

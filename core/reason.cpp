@@ -35,6 +35,8 @@ constexpr Explanation explanations[] = {
     {"loses-in-program", "the winner was slower in the program itself", ""},
     {"out-of-time", "the budget ran out", "tune again, or raise --budget"},
     {"too-noisy", "the device was too busy for a sound measurement", "the service tries again"},
+    {"out-of-memory", "the device had no room for copies of the launch's memory",
+     "tune again when more is free"},
     {"not-tuned-yet", "the launch is captured and waits for its turn",
      "run lwstune tune --pending"},
     {"capture-limit", "the launch's memory did not fit the capture limit",

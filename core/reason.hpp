@@ -36,6 +36,7 @@ enum class Reason : uint8_t {
   // Work that is left for a later pass.
   out_of_time,
   too_noisy,
+  out_of_memory,
   not_tuned_yet,
   capture_limit,
   shape_limit,
@@ -69,6 +70,11 @@ inline bool waived_by_trust(Reason reason) {
 inline bool is_fault(Reason reason) {
   return reason == Reason::build_failed || reason == Reason::baseline_failed ||
          reason == Reason::bad_workload;
+}
+
+// Something else has the device for now.
+inline bool is_passing(Reason reason) {
+  return reason == Reason::too_noisy || reason == Reason::out_of_memory;
 }
 
 inline bool leaves_pending(Reason reason) {

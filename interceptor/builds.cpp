@@ -48,8 +48,9 @@ class Builder {
       if (build_->stand_in) counts->count(Counter::served);
       if (unserved_ != Reason::none) counts->count_build(unserved_);
     }
-    const bool worth_storing =
-        unserved_ == Reason::no_binary || unserved_ == Reason::binary_rejected;
+    const bool worth_storing = unserved_ == Reason::no_binary ||
+                               unserved_ == Reason::binary_rejected ||
+                               (build_->stand_in && session().keeps());
     if (!session().captures() || !worth_storing || journal() == nullptr) return;
     const KnownDevice& device = known_device(devices_.front());
     Spool(session().settings.store)

@@ -23,6 +23,8 @@ struct Session {
 
   bool times() const { return mode != Mode::run; }
   bool captures() const { return mode == Mode::tune || mode == Mode::capture; }
+  // Then even what the store has settled is captured.
+  bool keeps() const { return mode == Mode::tune && !settings.keep.empty(); }
   bool traces() const { return mode == Mode::profile || mode == Mode::profile_untuned; }
 };
 

@@ -146,7 +146,8 @@ class Watcher {
     const std::string key = PassFolder::key(note.device, note.config_id.text);
     std::unique_ptr<Capture> capture;
     try {
-      if (session().captures() && !is_settled(key_) && settings_.level != Level::none) {
+      if (session().captures() && (session().keeps() || !is_settled(key_)) &&
+          settings_.level != Level::none) {
         check_kernel();
         capture = std::make_unique<Capture>(call_, kernel_, device_);
         note.capture_bytes = capture->snapshot().size();

@@ -62,6 +62,13 @@ std::string error_name(cl_int error) {
   return fmt::format("OpenCL error {}", error);
 }
 
+bool is_out_of_memory(const std::exception& error) {
+  const auto* failure = dynamic_cast<const OpenclError*>(&error);
+  const cl_int code = failure != nullptr ? failure->code() : CL_SUCCESS;
+  return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ||
+         code == CL_OUT_OF_RESOURCES;
+}
+
 void check(cl_int error, std::string_view action) {
   if (error != CL_SUCCESS)
     throw OpenclError(fmt::format("cannot {}: {}", action, error_name(error)), error);

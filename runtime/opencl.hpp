@@ -26,6 +26,7 @@ void bypass_interceptor();
 // "CL_INVALID_VALUE (-30)".
 std::string error_name(cl_int error);
 void check(cl_int error, std::string_view action);
+bool is_out_of_memory(const std::exception& error);
 
 inline void release(cl_context object) {
   api.clReleaseContext(object);

@@ -8,6 +8,8 @@
 
 namespace lwstune {
 
+constexpr Bytes largest_acl_file{64 << 20};
+
 // One row of an Arm Compute Library tuner file.
 struct AclRow {
   std::string id;

@@ -33,7 +33,8 @@ Json parse_document(std::string_view text) {
     return Json::parse(text, watch, true, true);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    fail("not JSON in UTF-8: {}", message.substr(message.find(' ') + 1, 300));
+    fail("not JSON: {}. It must be UTF-8, with no comma before a closing bracket",
+         message.substr(message.find(' ') + 1, 300));
   }
 }
 

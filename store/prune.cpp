@@ -30,6 +30,19 @@ void drop_orphans(const Database& database) {
     DELETE FROM records WHERE kind = 'trial' AND name NOT IN (SELECT command FROM results);)");
 }
 
+void drop_picked(const Store& store, const Filter& filter, Date before) {
+  for (const Result& result : store.results()) {
+    if (result.date < before && filter.picks(result))
+      store.database().run("DELETE FROM results WHERE device = ? AND config_id = ?",
+                           result.device.text, result.config_id.text);
+  }
+  for (const BinaryEntry& entry : store.binaries()) {
+    if (entry.date < before && filter.any_kernel() && filter.picks(entry.device))
+      store.database().run("DELETE FROM binaries WHERE device = ? AND program = ?",
+                           entry.device.text, entry.program.text);
+  }
+}
+
 void shrink(const Database& database, Bytes limit) {
   constexpr std::string_view steps[] = {
       "DELETE FROM binaries WHERE rowid = (SELECT rowid FROM binaries ORDER BY date, rowid LIMIT "
@@ -58,11 +71,8 @@ PruneReport prune(const Store& store, const PruneRules& rules) {
     }
     database.run("DELETE FROM devices WHERE id = ?", device.text);
   }
-  if (rules.before) {
-    const int64_t date = rules.before->time_since_epoch().count();
-    database.run("DELETE FROM results WHERE date < ?", date);
-    database.run("DELETE FROM binaries WHERE date < ?", date);
-  }
+  if (rules.before || !rules.filter.any_kernel())
+    drop_picked(store, rules.filter, rules.before.value_or(Date::max()));
   drop_orphans(database);
   if (rules.size) shrink(database, *rules.size);
   const PruneReport after = count_rows(database);

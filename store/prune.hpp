@@ -3,13 +3,16 @@
 #include <optional>
 #include <vector>
 
+#include "store/filter.hpp"
 #include "store/store.hpp"
 
 namespace lwstune {
 
 struct PruneRules {
   std::vector<DeviceId> devices;  // Everything of these goes.
-  std::optional<Date> before;     // Results and binaries stored earlier go.
+  // With a date or a kernel: the results and binaries that are both earlier and picked go.
+  std::optional<Date> before;
+  Filter filter{{}, ""};
   // Binaries go first, then landscapes, then results, each oldest first: the order in which they
   // are cheap to make again for the room that they take.
   std::optional<Bytes> size;

@@ -23,14 +23,9 @@ constexpr double noise_elsewhere = 0.02;
 Engine::Engine(Device device, Herald herald, std::function<void()> on_build)
     : bench_(std::move(device)), herald_(std::move(herald)), on_build_(std::move(on_build)) {}
 
-Engine::Engine(Device device, cl_context context)
-    : bench_(std::move(device), context), is_guest_(true) {}
+Engine::Engine(Device device, cl_context context) : bench_(std::move(device), context) {}
 
-void Engine::adopt(const ProgramSpec& spec, cl_program built) {
-  program_of(spec, built);
-}
-
-Engine::Program& Engine::program_of(const ProgramSpec& spec, cl_program built) {
+Engine::Program& Engine::program_of(const ProgramSpec& spec) {
   if (on_build_) on_build_();
   Identity identity = identify(spec);
   if (const auto found = programs_.find(identity.id); found != programs_.end())
@@ -38,14 +33,9 @@ Engine::Program& Engine::program_of(const ProgramSpec& spec, cl_program built) {
   if (programs_.size() >= most_programs) programs_.clear();
   Program& program = programs_[identity.id];
   program.identity = std::move(identity);
-  if (built != nullptr) {
-    program.built = share(built);
-    return program;
-  }
+
   try {
-    program.built = timed(program.build_time, [&] {
-      return build_afresh(bench_.context(), bench_.device().handle, spec);
-    });
+    program.built = timed(program.build_time, [&] { return bench_.build(spec); });
   } catch (const Error& error) {
     program.failure = error.what();
   }
@@ -60,7 +50,7 @@ Clearance Engine::prove(Program& program, const Launch& launch, Claim claim, Tun
                                     *launch.program, program.identity, claim)
                        .first->second;
   // Only the compiler's word is a verdict that lasts, so this one names no construct.
-  if (is_guest_ && prover.looks_hopeless(launch.kernel)) return {Reason::not_shape_free};
+  if (bench_.is_guest() && prover.looks_hopeless(launch.kernel)) return {Reason::not_shape_free};
   return prover.prove(launch.kernel);
 }
 
@@ -163,11 +153,12 @@ Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request)
   } catch (const Obstacle& obstacle) {
     tuning.result.leave_alone(obstacle.reason, obstacle.what());
   } catch (const std::exception& error) {
-    tuning.result.leave_alone(Reason::baseline_failed, error.what());
+    tuning.result.leave_alone(
+        is_out_of_memory(error) ? Reason::out_of_memory : Reason::baseline_failed, error.what());
   }
   tuning.result.trusted = tuning.result.trusted && tuning.result.outcome == Outcome::tuned;
   tuning.result.cost = tuning.phases.total();
-  if (is_guest_) bench_.free_scratch();
+  if (bench_.is_guest()) bench_.free_scratch();
   return tuning;
 }
 

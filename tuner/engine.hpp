@@ -20,9 +20,6 @@ class Engine {
 
   const DeviceFacts& device() const { return bench_.device().facts; }
 
-  // Spares the next `tune` of this program its build.
-  void adopt(const ProgramSpec& spec, cl_program built);
-
   // The launches are one configuration with different scalars. Throws only DeviceLost.
   Tuning tune(const std::vector<Launch>& launches, const Request& request);
 
@@ -39,7 +36,7 @@ class Engine {
     std::set<std::pair<std::string, Size>> launched;
   };
 
-  Program& program_of(const ProgramSpec& spec, cl_program built = nullptr);
+  Program& program_of(const ProgramSpec& spec);
   Clearance prove(Program& program, const Launch& launch, Claim claim, Tuning& tuning);
   void admit(Program& program, const Launch& launch, const Request& request, Tuning& tuning);
   bool can_split(Program& program, const Launch& launch, Tuning& tuning);
@@ -50,7 +47,7 @@ class Engine {
   Workbench bench_;
   Herald herald_;
   std::function<void()> on_build_;
-  bool is_guest_ = false;
+
   std::map<ProgramId, Program> programs_;
   Clock::time_point deadline_;
 };

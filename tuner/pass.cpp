@@ -103,6 +103,8 @@ class Pass {
       if (!stored || may_be_mended || settings_.retune || !settings_.accepts(*stored)) {
         if (settings_.level != Level::none) to_tune_.push_back(&task);
         if (!stored || stored->outcome < Outcome::baseline_best) continue;
+      } else {
+        ++totals_.settled;
       }
       if (task.result.usage.launches != 0) stored->usage = task.result.usage;
       task.result = std::move(*stored);
@@ -153,15 +155,17 @@ class Pass {
     if (settings_.no_binaries) tuning.binary.reset();
     if (tuning.binary) ++totals_.binaries;
     if (tuning.landscape.launches() > 0) ++totals_.swept;
+    if (result.outcome == Outcome::pending) task.setback = result.reason;
     // An unfinished search does not displace what an earlier one found.
     if (!result.is_unfinished() || task.result.outcome < Outcome::baseline_best) {
-      commit(store_, tuning);
-      task.result = std::move(result);
+      // A file's fault is reported and mended, and would only linger in the store.
+      if (!task.capture.empty() || !is_fault(result.reason)) commit(store_, tuning);
+      task.result = result;
       if (task.result.outcome == Outcome::tuned) has_new_winner_.insert(build_key(task));
     }
     ++progress_.done;
     PassProgress finished = progress_;
-    if (task.result.reason != Reason::out_of_time) finished.finished = &task.result;
+    if (result.reason != Reason::out_of_time) finished.finished = &result;
     // A service rests here, which is not the budget's affair.
     const Clock::time_point before = Clock::now();
     report_(finished);

@@ -17,7 +17,8 @@ struct PassProgress {
 };
 
 struct PassTotals {
-  size_t swept = 0;  // Configurations for which any size was run.
+  size_t swept = 0;    // Configurations for which any size was run.
+  size_t settled = 0;  // Those that the store had an answer for.
   size_t binaries = 0;
   size_t binaries_left = 0;
   Phases phases;
@@ -26,6 +27,7 @@ struct PassTotals {
 
   void operator+=(const PassTotals& more) {
     swept += more.swept;
+    settled += more.settled;
     binaries += more.binaries;
     binaries_left += more.binaries_left;
     phases += more.phases;

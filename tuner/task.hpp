@@ -18,9 +18,13 @@ struct Task {
   Result result;                       // As the host saw it; nothing yet for a workload file.
   fs::path capture;                    // Its folder in the spool; empty for a workload file.
 
+  Reason setback =
+      Reason::none;  // What left this pass's attempt pending, though `result` may be older.
+
   bool is_build() const { return launch.kernel.empty(); }
   bool needs_capture() const {
-    return result.reason == Reason::out_of_time || result.reason == Reason::not_tuned_yet ||
+    return setback == Reason::out_of_time || is_passing(setback) ||
+           result.reason == Reason::not_tuned_yet ||
            (result.outcome == Outcome::tuned && result.is_unfinished());
   }
 

@@ -82,7 +82,7 @@ LWSTUNE_API lwstune_status lwstune_set_memory(lwstune_kernel* kernel, uint32_t i
                                               cl_mem memory);
 LWSTUNE_API lwstune_status lwstune_set_sampler(lwstune_kernel* kernel, uint32_t index,
                                                cl_sampler sampler);
-/* A NULL `value` asks for local memory. */
+/* For numbers and structs, not for objects. A NULL `value` asks for local memory. */
 LWSTUNE_API lwstune_status lwstune_set_value(lwstune_kernel* kernel, uint32_t index, size_t size,
                                              const void* value);
 
@@ -92,6 +92,7 @@ LWSTUNE_API lwstune_status lwstune_enqueue(lwstune_tuner* tuner, cl_command_queu
                                            const size_t* offset, const size_t* global,
                                            const size_t* local, uint32_t wait_count,
                                            const cl_event* waits, cl_event* event);
+/* Finds only sizes for a single launch: a split is for lwstune_enqueue alone. */
 LWSTUNE_API lwstune_status lwstune_lookup(lwstune_tuner* tuner, const char* name, uint32_t dims,
                                           const size_t* global, const size_t* local,
                                           lwstune_size* best);

@@ -1,6 +1,10 @@
 // The values that the library shares with the rest of lwstune. No OpenCL header is needed here.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "lwstune's C++ headers need C++20; lwstune.h does not"
+#endif
+
 #include <array>
 #include <compare>
 #include <cstddef>
@@ -42,7 +46,8 @@ class Size {
   constexpr Size(unsigned dims, const size_t* axes) {
     if (axes == nullptr || dims > max_dims) return;
     dims_ = dims;
-    for (unsigned axis = 0; axis < dims; ++axis) axes_[axis] = axes[axis];
+    // Not a loop, which compilers turn into a call: every launch comes this way.
+    axes_ = {dims > 0 ? axes[0] : 1, dims > 1 ? axes[1] : 1, dims > 2 ? axes[2] : 1};
   }
   constexpr Size(std::initializer_list<size_t> axes)
       : Size(static_cast<unsigned>(axes.size()), axes.begin()) {}
@@ -64,6 +69,10 @@ class Size {
   LWSTUNE_API std::string text() const;
 
   auto operator<=>(const Size&) const = default;
+  constexpr bool operator==(const Size& other) const {
+    return dims_ == other.dims_ && axes_[0] == other.axes_[0] && axes_[1] == other.axes_[1] &&
+           axes_[2] == other.axes_[2];
+  }
 
  private:
   unsigned dims_ = 0;

@@ -7,14 +7,17 @@ namespace {
 
 class Shipping : public Scratch {
  protected:
-  static void fill(const Store& into, const std::string& kernel, const DeviceFacts& device = some_device(), Date date = today()) {
+  static void fill(const Store& into, const std::string& kernel,
+                   const DeviceFacts& device = some_device(), Date date = today()) {
     Result result = some_result(kernel, device);
     result.config.program = {kernel};
     result.config_id = result.config.id();
     result.date = date;
     into.put(device);
     into.put(result);
-    into.put(device.id, result.config_id, {256, 32, {{{}, Status::ok, {Duration(20010)}}, {{16}, Status::ok, {Duration(10000)}}}});
+    into.put(
+        device.id, result.config_id,
+        {256, 32, {{{}, Status::ok, {Duration(20010)}}, {{16}, Status::ok, {Duration(10000)}}}});
     into.put(device.id, result.config.program, Binary{std::string(100'000, 'b')}, date);
   }
 };
@@ -24,7 +27,8 @@ TEST_F(Shipping, AnExportServesAnotherMachineFromUnderItsOwnStore) {
   EXPECT_THAT(lwstune("export shipped.db").out, HasSubstr("1 result and 1 binary"));
   variables["LWSTUNE_STORE"] = path("new.db");
   variables["LWSTUNE_SHIPPED_STORE"] = "shipped.db";
-  EXPECT_THAT(lwstune("run --stats", host("plain")).err, testing::AllOf(HasSubstr("1 hit"), HasSubstr("1 served")));
+  EXPECT_THAT(lwstune("run --stats", host("plain")).err,
+              testing::AllOf(HasSubstr("1 hit"), HasSubstr("1 served")));
   EXPECT_THAT(lwstune("tune", host("plain")).err, HasSubstr("Swept 0 launches and stored 0"));
   EXPECT_THAT(lwstune("list").out, HasSubstr("twist"));
 }
@@ -42,6 +46,18 @@ TEST_F(Shipping, AnExportCanBeFiltered) {
   EXPECT_THAT(lwstune("export store.db").err, HasSubstr("is the store itself"));
 }
 
+TEST_F(Shipping, AnExportReplacesOnlyAnEarlierOne) {
+  fill(store(), "blur");
+  for (const char* name : {"notes.txt", "workload.json"}) {
+    write(name, "{}");
+    EXPECT_THAT(lwstune(std::string("export ") + name).err, HasSubstr("is not an earlier export"));
+    EXPECT_EQ(read_file(path(name)), "{}");
+  }
+  for (int round = 0; round < 2; ++round) EXPECT_EQ(lwstune("export out.db").status, 0);
+  EXPECT_THAT(lwstune("export out.db --kernel misspelt").err, HasSubstr("no result matches"));
+  EXPECT_EQ(Store::read(path("out.db")).results().size(), 1);
+}
+
 TEST_F(Shipping, ImportTakesTheBetterSupportedAndBinariesOnlyWhenAsked) {
   const Store theirs = Store::open(path("theirs.db"));
   fill(theirs, "new");
@@ -52,7 +68,9 @@ TEST_F(Shipping, ImportTakesTheBetterSupportedAndBinariesOnlyWhenAsked) {
     result.local = {64};
     theirs.put(result);
   }
-  EXPECT_THAT(lwstune("import theirs.db").out, testing::AllOf(HasSubstr("1 added, 1 replaced by better-supported ones, 1 kept"), HasSubstr("pass --binaries")));
+  EXPECT_THAT(lwstune("import theirs.db").out,
+              testing::AllOf(HasSubstr("1 added, 1 replaced by better-supported ones, 1 kept"),
+                             HasSubstr("pass --binaries")));
   EXPECT_EQ(result_of("wider").local, Size{64});
   EXPECT_EQ(result_of("narrower").local, Size{16});
   EXPECT_THAT(store().binaries(), IsEmpty());
@@ -64,9 +82,15 @@ TEST_F(Shipping, PruneGoesByAgeDeviceAndSize) {
   fill(store(), "old", some_device(), today() - std::chrono::days(40));
   fill(store(), "elsewhere", some_device("Other GPU"));
   fill(store(), "recent");
-  EXPECT_THAT(lwstune("prune --older-than 30d --dry-run").out, HasSubstr("Would remove 1 result, 1 landscape and 1 binary"));
+  EXPECT_THAT(lwstune("prune --older-than 30d --dry-run").out,
+              HasSubstr("Would remove 1 result, 1 landscape and 1 binary"));
   EXPECT_EQ(results().size(), 3);
+  EXPECT_THAT(lwstune("prune --older-than 30").err, HasSubstr("needs a unit"));
+  EXPECT_THAT(lwstune("prune --max-size 100").err, HasSubstr("needs a unit"));
   lwstune("prune --older-than 30d --device other");
+  EXPECT_EQ(results().size(), 3);
+  EXPECT_THAT(lwstune("prune --kernel old").out, HasSubstr("1 result, 1 landscape and 0 binaries"));
+  lwstune("prune --device other");
   EXPECT_EQ(results().size(), 1);
   lwstune("prune --max-size 100K");
   EXPECT_LE(fs::file_size(store_path), 100 << 10);
@@ -101,7 +125,9 @@ TEST_F(Shipping, AStoredLandscapeCanBeReplayed) {
 }
 
 TEST_F(Shipping, AnAclFileKeepsItsFifthColumnAndFirstDuplicate) {
-  write("acl.csv", "\xef\xbb\xbflws wbsm\r\n\r\n conv_G76_MP10 ; 1;6 ;2;-1\r\nnull;0;0;0;0\r\nnull;4;4;4;4\r\n");
+  write(
+      "acl.csv",
+      "\xef\xbb\xbflws wbsm\r\n\r\n conv_G76_MP10 ; 1;6 ;2;-1\r\nnull;0;0;0;0\r\nnull;4;4;4;4\r\n");
   EXPECT_THAT(lwstune("import acl.csv").out, HasSubstr("Imported 2 ACL rows"));
   lwstune("export new.csv");
   EXPECT_EQ(read_file(path("new.csv")), "lws wbsm\nconv_G76_MP10;1;6;2;-1\nnull;0;0;0;0\n");

@@ -28,7 +28,8 @@ void own_cache() {
     std::ofstream("cache.bin") << std::string(bytes.begin(), bytes.end());
     return host.use(program);
   }
-  cl::Program program(host.context, {host.device}, cl::Program::Binaries{{cached.begin(), cached.end()}});
+  cl::Program program(host.context, {host.device},
+                      cl::Program::Binaries{{cached.begin(), cached.end()}});
   program.build();
   host.use(program);
 }
@@ -71,10 +72,14 @@ void show(const char* what, Function function, Args... args) {
 }
 
 void interrogate(const Host& host, cl::Program& program) {
-  for (const cl_uint name : std::initializer_list<cl_uint>{CL_PROGRAM_SOURCE, CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS, CL_PROGRAM_NUM_DEVICES, CL_PROGRAM_REFERENCE_COUNT}) {
+  for (const cl_uint name : std::initializer_list<cl_uint>{
+           CL_PROGRAM_SOURCE, CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS,
+           CL_PROGRAM_NUM_DEVICES, CL_PROGRAM_REFERENCE_COUNT}) {
     show("program", clGetProgramInfo, program(), name);
   }
-  for (const cl_uint name : std::initializer_list<cl_uint>{CL_PROGRAM_BUILD_STATUS, CL_PROGRAM_BUILD_OPTIONS, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_BINARY_TYPE}) {
+  for (const cl_uint name :
+       std::initializer_list<cl_uint>{CL_PROGRAM_BUILD_STATUS, CL_PROGRAM_BUILD_OPTIONS,
+                                      CL_PROGRAM_BUILD_LOG, CL_PROGRAM_BINARY_TYPE}) {
     show("build", clGetProgramBuildInfo, program(), host.device(), name);
   }
   std::vector<cl::Kernel> kernels;
@@ -89,7 +94,8 @@ void interrogate(const Host& host, cl::Program& program) {
   }
   show("references", clGetProgramInfo, program(), cl_uint{CL_PROGRAM_REFERENCE_COUNT});
   show("context", clGetContextInfo, host.context(), cl_uint{CL_CONTEXT_REFERENCE_COUNT});
-  fmt::print("rebuilt with kernels: {}\n", clBuildProgram(program(), 0, nullptr, "", nullptr, nullptr));
+  fmt::print("rebuilt with kernels: {}\n",
+             clBuildProgram(program(), 0, nullptr, "", nullptr, nullptr));
 }
 
 void questions() {
@@ -106,7 +112,14 @@ void questions() {
     interrogate(host, program);
     host.use(program);
   }
-  fmt::print("a faulty rebuild: {}\n", clBuildProgram(program(), 0, nullptr, "-DSTEP=)", nullptr, nullptr));
+  {
+    const cl::Kernel attached(program, "twist");
+    fmt::print(
+        "compiling it while it has a kernel: {}\n",
+        clCompileProgram(program(), 0, nullptr, "-DSTEP=2", 0, nullptr, nullptr, nullptr, nullptr));
+  }
+  fmt::print("a faulty rebuild: {}\n",
+             clBuildProgram(program(), 0, nullptr, "-DSTEP=)", nullptr, nullptr));
   fmt::print("a kernel of it: {}\n", clCreateKernel(program(), "twist", nullptr) != nullptr);
 }
 
@@ -123,6 +136,7 @@ void cycles() {
 }  // namespace
 
 Scenarios build_scenarios() {
-  return {{"from_file", from_file}, {"own_cache", own_cache}, {"linked", linked}, {"from_il", from_il},
-          {"two_devices", two_devices}, {"questions", questions}, {"cycles", cycles}};
+  return {{"from_file", from_file}, {"own_cache", own_cache},     {"linked", linked},
+          {"from_il", from_il},     {"two_devices", two_devices}, {"questions", questions},
+          {"cycles", cycles}};
 }

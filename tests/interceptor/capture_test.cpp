@@ -10,7 +10,8 @@ class Capture : public Scratch {
   std::vector<Launch> kept() const {
     std::vector<Launch> launches;
     for (const fs::path& file : workload_files(path("kept"))) {
-      if (Launch launch = read_workload(file).front(); !launch.kernel.empty()) launches.push_back(launch);
+      if (Launch launch = read_workload(file).front(); !launch.kernel.empty())
+        launches.push_back(launch);
     }
     return launches;
   }
@@ -30,7 +31,8 @@ TEST_F(Capture, TunesAnInPlaceKernelAndAppliesTheWinner) {
 TEST_F(Capture, ASecondPassSweepsBuildsAndWritesNothing) {
   lwstune("tune", host("plain"));
   const std::string before = read_file(store_path);
-  EXPECT_THAT(lwstune("tune", host("plain")).err, HasSubstr("Swept 0 launches and stored 0 binaries"));
+  EXPECT_THAT(lwstune("tune", host("plain")).err,
+              HasSubstr("Swept 0 launches and stored 0 binaries"));
   EXPECT_TRUE(read_file(store_path) == before);
 }
 
@@ -60,7 +62,8 @@ TEST_F(Capture, KeepsAliasesSubBuffersHiddenMemoryAndOffsets) {
   EXPECT_EQ(memory(2).index, memory(0).index);
   EXPECT_EQ(memory(2).origin, Bytes{1 << 20});
   // What the buffers held before the launch.
-  for (const Memory& one : launch.memory) EXPECT_EQ(contents(one).substr(0, 5), std::string("\7\0\0\0\10", 5));
+  for (const Memory& one : launch.memory)
+    EXPECT_EQ(contents(one).substr(0, 5), std::string("\7\0\0\0\10", 5));
 }
 
 TEST_F(Capture, KeepsImagesAndSamplers) {
@@ -78,8 +81,19 @@ TEST_F(Capture, AKeptCaptureCanBeTunedWithoutItsProgram) {
   EXPECT_THAT(lwstune("run --stats", host("plain")).err, HasSubstr("1 hit"));
 }
 
+TEST_F(Capture, KeepsWhatIsSettledTooAndChecksItsFolderFirst) {
+  lwstune("tune", host("plain"));
+  EXPECT_THAT(lwstune("tune --budget 0 --keep kept", host("plain")).err,
+              HasSubstr("kept 2 captures"));
+  write("file", "");
+  const Ran ran = lwstune("tune --keep file", host("plain"));
+  EXPECT_THAT(ran.err, HasSubstr("file is not a folder"));
+  EXPECT_THAT(ran.out, IsEmpty());
+}
+
 TEST_F(Capture, TakesABoundedNumberOfScalarSets) {
-  EXPECT_THAT(expect_invisible(host("scalars"), "--keep kept --scalar-sets 2"), HasSubstr("9 hits"));
+  EXPECT_THAT(expect_invisible(host("scalars"), "--keep kept --scalar-sets 2"),
+              HasSubstr("9 hits"));
   EXPECT_EQ(kept().size(), 2);
 }
 

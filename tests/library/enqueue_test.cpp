@@ -6,6 +6,7 @@
 #include "runtime/device_info.hpp"
 #include "runtime/events.hpp"
 #include "tests/library/fixture.hpp"
+#include "tuner/device_turn.hpp"
 
 namespace lwstune {
 namespace {
@@ -70,6 +71,48 @@ TEST_F(Library, LeavesAKernelThatKnowsItsGroupAlone) {
   tuner.enqueue(queue.get(), tuner.kernel("size").args(data.get()), {{items}, {2}});
   EXPECT_THAT(values(data), ElementsAre(2));
   EXPECT_THAT(log, HasSubstr("not-shape-free"));
+}
+
+TEST_F(Library, NeverTouchesTheCallersProgramScopeVariables) {
+  Tuner tuner = make_tuner();
+  tuner.add({"count",
+             "global int seen[4096]; kernel void count(global int* out) { out[get_global_id(0)] = "
+             "++seen[get_global_id(0)]; }",
+             "-cl-std=CL2.0"});
+  tuner.enqueue(queue.get(), tuner.kernel("count").args(data.get()), {{4096}});
+  EXPECT_THAT(values(data), ElementsAre(0, 1));
+}
+
+TEST_F(Library, ABufferThatIsSetAsBytesIsNeverTunedInPlace) {
+  for (const bool trust : {false, true}) {
+    options.trust = trust;
+    Tuner tuner = make_tuner();
+    tuner.add(
+        {"k", fmt::format("kernel void k(global int* data) {{ data[get_global_id(0)] += {}; }}",
+                          trust ? "get_local_size(0) > 0" : "1")});
+    cl_mem memory = data.get();
+    tuner.enqueue(queue.get(), tuner.kernel("k").set_bytes(0, &memory, sizeof(cl_mem)), singly);
+  }
+  EXPECT_THAT(values(data), ElementsAre(2));
+}
+
+TEST_F(Library, LaunchesAsItIsWhileAnotherProcessTimesTheDevice) {
+  Tuner tuner = with_bump();
+  const auto turn = take_turn(path(""), {tuner.device().id}, [] { return false; });
+  bump(tuner);
+  EXPECT_THAT(values(data), ElementsAre(1));
+  EXPECT_THAT(log, HasSubstr("too-noisy"));
+}
+
+TEST_F(Library, WhatWaitsForTheServiceStaysWithinTheCaptureLimit) {
+  setenv("LWSTUNE_CAPTURE_LIMIT", "4M", 1);
+  options.use_service = true;
+  Tuner tuner = with_bump();
+  unsetenv("LWSTUNE_CAPTURE_LIMIT");
+  for (size_t shape = 1; shape <= 20; ++shape) bump(tuner, {{64 * shape}});
+  api.clFinish(queue.get());
+  tuner.flush();
+  EXPECT_EQ(tuner.activity().handed_to_service, 4);
 }
 
 TEST_F(Library, RoundsTheRangeUpOnlyForKernelsThatAllowIt) {

@@ -63,6 +63,16 @@ TEST_F(Jobs, KeepToTheirCandidatesAndTheirCheck) {
   EXPECT_THAT(complaint([&] { tuner.tune("idle", job); }), HasSubstr("launched nothing"));
 }
 
+TEST_F(Jobs, MayLaunchThroughTheTunerAndNeverGetAnUnlistedSize) {
+  tuner.import_sizes({{"id", {512}}});
+  Job job = sliced_job();
+  job.terms.candidates = {{64}};
+  job.reset = [this](cl_command_queue own) {
+    tuner.enqueue(own, tuner.kernel("bump").args(data.get(), 0), {{100}});
+  };
+  EXPECT_EQ(tuner.tune("id", job), Size{64});
+}
+
 TEST_F(Jobs, TakeTheSizesOfAnImportedAclTableWhereTheyFit) {
   write("acl.csv", fmt::format("lws\nplain;8;1;1\nnewer_G76_MP{};4;1;1\nnull;0;0;0\nunfit;7;1;1\n",
                                tuner.device().compute_units));

@@ -106,6 +106,22 @@ TEST_F(Service, ABusyDeviceIsTriedAgainAndNothingDoubtfulIsStored) {
   await("tuned");
 }
 
+TEST_F(Service, ADeviceWithoutRoomIsTriedAgain) {
+  fake("memory=4000000");
+  lwstune("run --capture --no-binaries", host("plain"));
+  serve();
+  await("retries");
+  EXPECT_EQ(result_of("twist").reason, Reason::out_of_memory);
+  EXPECT_EQ(status()["queue"], 1);
+}
+
+TEST_F(Service, SaysWhatHostsCouldNotCapture) {
+  lwstune("run --capture", host("linked"));
+  serve();
+  await("skipped");
+  EXPECT_THAT(stop().err, HasSubstr("twist 262144: linked-program; build it with clBuildProgram"));
+}
+
 TEST_F(Service, KeepsToItsBudget) {
   lwstune("run --capture", host("plain"));
   serve("--budget 1ms");

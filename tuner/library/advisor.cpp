@@ -13,6 +13,7 @@
 #include "store/records.hpp"
 #include "store/spool.hpp"
 #include "tuner/measure/stage.hpp"
+#include "tuner/proof/signature.hpp"
 #include "tuner/variants/variants.hpp"
 
 namespace lwstune {
@@ -21,6 +22,7 @@ namespace {
 // A queue may be held up by an event that its owner sets only after we return.
 constexpr Duration copy_patience = std::chrono::seconds(2);
 constexpr Duration service_interval = std::chrono::seconds(1);
+constexpr Duration retry_interval = std::chrono::seconds(10);
 constexpr size_t most_sightings = 256;
 
 // One thread's hold on a sighting. Others that meet the configuration launch it as it is.
@@ -28,7 +30,13 @@ class Hold {
  public:
   Hold(Entry& entry, const Shape& shape) : entry_(entry), shape_(shape) {
     const std::lock_guard lock(entry.mutex);
-    if (entry.sightings.size() >= most_sightings && !entry.sightings.contains(shape)) return;
+    if (entry.sightings.size() >= most_sightings && !entry.sightings.contains(shape)) {
+      // One that only waits is looked up again if it comes back.
+      const auto is_idle = [](const auto& other) {
+        return !other.second.is_claimed && !other.second.snapshot;
+      };
+      if (std::erase_if(entry.sightings, is_idle) == 0) return;
+    }
     Sighting& found = entry.sightings[shape];
     if (!std::exchange(found.is_claimed, true)) sighting = &found;
   }
@@ -57,13 +65,18 @@ bool waits_for_user(const LaunchCall& call) {
   });
 }
 
-// A tolerance is for numbers, and only the kernel's signature says which bytes are what.
-void find_elements(const Cache& cache, Launch& launch) {
-  const Variants variants(launch);
-  ProgramSpec spec = *variants.launch(variants.reference()).program;
+// What no shape proof will have looked at: an object that was set as plain bytes would be tuned in
+// place, and a tolerance is for numbers.
+void read_signature(const Cache& cache, Launch& launch) {
+  ProgramSpec spec = *launch.program;
+  if (launch.space) {
+    const Variants variants(launch);
+    spec = *variants.launch(variants.reference()).program;
+  }
   spec.options += " -cl-kernel-arg-info";
   const auto kernel = make_kernel(
       build_afresh(cache.context.get(), cache.device.handle, spec).get(), launch.kernel);
+  check_arguments(parameters_of(kernel.get()), launch);
   for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
     const auto* argument = std::get_if<MemoryArgument>(&launch.arguments[index]);
     if (argument == nullptr) continue;
@@ -126,9 +139,15 @@ void Advisor::start_copies(const LaunchCall& call, const Kernel::State& kernel, 
   Launch launch = entry.launch;
   launch.arguments.clear();
   auto snapshot = std::make_unique<Snapshot>(call, std::move(launch), kernel.arguments);
-  const Bytes held = cache_.options.use_service ? Spool(cache_.settings.store).size() : Bytes{};
-  if (snapshot->size() + held > cache_.settings.capture_limit)
-    throw Obstacle(Reason::capture_limit, format_bytes(snapshot->size()));
+  const Bytes held = Bytes{copied_bytes_} +
+                     (cache_.options.use_service ? Spool(cache_.settings.store).size() : Bytes{});
+  if (snapshot->size() + held > cache_.settings.capture_limit) {
+    if (snapshot->size() > cache_.settings.capture_limit)
+      throw Obstacle(Reason::capture_limit, format_bytes(snapshot->size()));
+    sighting.next_look = Clock::now() + retry_interval;
+    return;
+  }
+  copied_bytes_ += snapshot->size().count;
   snapshot->start();
   sighting.snapshot.reset(snapshot.release());
   const LaunchCall after = sighting.snapshot->after_copies(call);
@@ -147,38 +166,64 @@ void Advisor::await_copies(const LaunchCall& call, const Snapshot& snapshot) {
   stalled_ = snapshot.is_over() ? nullptr : call.queue;
 }
 
-void Advisor::hand_to_service(const Entry& entry, const Result& result, Launch launch) {
-  const Spool spool(cache_.settings.store);
-  const PassFolder inbox{spool.inbox()};
-  inbox.make();
-  launch.captured = provenance(cache_.device.facts, entry.program_id);
-  spool.publish(inbox.captures() / PassFolder::key(result.device, result.config_id.text), "library",
-                std::move(launch));
+fs::path Advisor::capture_folder(const Config& config) const {
+  return PassFolder{Spool(cache_.settings.store).inbox()}.captures() /
+         PassFolder::key(cache_.device.facts.id, config.id().text);
+}
+
+void Advisor::hand_to_service(const Config& config, Launch launch) {
+  launch.captured = provenance(cache_.device.facts, config.program);
+  Spool(cache_.settings.store).publish(capture_folder(config), "library", std::move(launch));
   cache_.count(&Activity::handed_to_service);
+}
+
+std::optional<Plan> Advisor::await_service(Entry& entry, const Shape& shape, Sighting& sighting) {
+  sighting.is_handed_over = fs::exists(capture_folder(entry.config(shape)));
+  // The service's level is its own affair.
+  if (const auto answer = stored(entry, shape); answer && answer->outcome != Outcome::pending)
+    return *registry_.learn(entry, *answer);
+  sighting.next_look = Clock::now() + (sighting.is_handed_over ? service_interval : retry_interval);
+  return std::nullopt;
+}
+
+std::optional<Plan> Advisor::after_failure(Entry& entry, const Shape& shape, Sighting& sighting,
+                                           const Error& error) {
+  const auto* obstacle = dynamic_cast<const Obstacle*>(&error);
+  cache_.log(Severity::warning,
+             fmt::format("{} {}: {}: {}", entry.launch.kernel, shape.global.text(),
+                         name_of(obstacle != nullptr ? obstacle->reason : Reason::not_captured),
+                         error.what()));
+  sighting.next_look.reset();
+  return settle_unmeasured(entry, shape);
 }
 
 std::optional<Plan> Advisor::use_copies(Entry& entry, const Shape& shape, Sighting& sighting) {
   if (!sighting.snapshot || !sighting.snapshot->is_over()) return std::nullopt;
   const auto snapshot = std::move(sighting.snapshot);
+  copied_bytes_ -= snapshot->size().count;
   // Most likely the call itself was faulty, so the next one is tried.
   if (!snapshot->is_whole()) return std::nullopt;
   Launch launch = snapshot->launch();
-  if (launch.space && launch.space->tolerance) find_elements(cache_, launch);
+  if (launch.space || cache_.settings.trust) read_signature(cache_, launch);
   const Result pending = Result::pending(cache_.device.facts.id, entry.config(shape));
   if (cache_.options.use_service) {
-    hand_to_service(entry, pending, std::move(launch));
+    hand_to_service(pending.config, std::move(launch));
+    sighting.is_handed_over = true;
     sighting.next_look = Clock::now() + service_interval;
     return std::nullopt;
   }
   std::optional<Clearance> clearance;
   const Result result =
       sweeper_.sweep(pending, entry.terms, [&](Engine& engine, const Request& request) {
-        if (!launch.space) engine.adopt(*launch.program, entry.program.get());
         Tuning tuning = engine.tune({launch}, request);
         clearance = tuning.clearance;
         return tuning;
       });
   if (const std::lock_guard lock(entry.mutex); clearance) entry.plans.clearances[0] = *clearance;
+  if (is_passing(result.reason)) {
+    sighting.next_look = Clock::now() + retry_interval;
+    return std::nullopt;
+  }
   return result.outcome == Outcome::pending ? settle_unmeasured(entry, shape)
                                             : *registry_.learn(entry, result);
 }
@@ -191,43 +236,39 @@ std::optional<Plan> Advisor::advise(const LaunchCall& call, const Kernel::State&
   if (hold.sighting == nullptr) return std::nullopt;
   Sighting& sighting = *hold.sighting;
   if (sighting.next_look && Clock::now() < *sighting.next_look) return std::nullopt;
+  sighting.next_look.reset();
   try {
     if (sighting.snapshot) return use_copies(entry, shape, sighting);
-    if (sighting.next_look) {
-      sighting.next_look = Clock::now() + service_interval;
-      // The service's level is its own affair.
-      const std::optional<Result> answer = stored(entry, shape);
-      if (!answer || answer->outcome == Outcome::pending) return std::nullopt;
-      sighting.next_look.reset();
-      return *registry_.learn(entry, *answer);
-    }
+    if (sighting.is_handed_over) return await_service(entry, shape, sighting);
     if (std::optional<Plan> plan = recall(entry, shape)) return plan;
     if (!sweeper_.may_sweep(entry.terms)) return settle_unmeasured(entry, shape);
+    if (cache_.options.use_service) catch_up(entry);
     start_copies(call, kernel, sighting, gate);
-    if (!cache_.options.use_service) await_copies(call, *sighting.snapshot);
+    if (sighting.snapshot && !cache_.options.use_service) await_copies(call, *sighting.snapshot);
     return use_copies(entry, shape, sighting);
   } catch (const OpenclError&) {
     return std::nullopt;  // The launch itself will say what is wrong with the call.
   } catch (const DeviceLost&) {
     throw;
   } catch (const Error& error) {
-    const auto* obstacle = dynamic_cast<const Obstacle*>(&error);
-    cache_.log(Severity::warning,
-               fmt::format("{} {}: {} {}", entry.launch.kernel, shape.global.text(),
-                           name_of(obstacle != nullptr ? obstacle->reason : Reason::not_captured),
-                           error.what()));
-    return settle_unmeasured(entry, shape);
+    return after_failure(entry, shape, sighting, error);
   }
 }
 
 void Advisor::catch_up(Entry& entry) {
   std::vector<Shape> shapes;
   std::unique_lock lock(entry.mutex);
-  for (const auto& [shape, sighting] : entry.sightings) shapes.push_back(shape);
+  for (const auto& [shape, sighting] : entry.sightings) {
+    if (!sighting.is_claimed && sighting.snapshot) shapes.push_back(shape);
+  }
   lock.unlock();
   for (const Shape& shape : shapes) {
-    if (const Hold hold(entry, shape); hold.sighting != nullptr)
-      use_copies(entry, shape, *hold.sighting);
+    const Hold hold(entry, shape);
+    try {
+      if (hold.sighting != nullptr) use_copies(entry, shape, *hold.sighting);
+    } catch (const Error& error) {
+      after_failure(entry, shape, *hold.sighting, error);
+    }
   }
 }
 

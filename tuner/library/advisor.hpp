@@ -28,11 +28,16 @@ class Advisor {
                     Handle<cl_event>& gate);
   void await_copies(const LaunchCall& call, const Snapshot& snapshot);
   std::optional<Plan> use_copies(Entry& entry, const Shape& shape, Sighting& sighting);
-  void hand_to_service(const Entry& entry, const Result& result, Launch launch);
+  fs::path capture_folder(const Config& config) const;
+  std::optional<Plan> await_service(Entry& entry, const Shape& shape, Sighting& sighting);
+  std::optional<Plan> after_failure(Entry& entry, const Shape& shape, Sighting& sighting,
+                                    const Error& error);
+  void hand_to_service(const Config& config, Launch launch);
 
   Cache& cache_;
   Registry& registry_;
   Sweeper& sweeper_;
+  std::atomic<uint64_t> copied_bytes_{};     // Of all snapshots.
   std::atomic<cl_command_queue> stalled_{};  // The last queue whose copies did not come in time.
 };
 

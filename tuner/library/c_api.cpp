@@ -187,8 +187,8 @@ lwstune_status lwstune_lookup(lwstune_tuner* tuner, const char* name, uint32_t d
                               const size_t* global, const size_t* local, lwstune_size* best) {
   return guarded({tuner, name, global, best}, [&] {
     const std::optional<Pick> pick = tuner->lookup(name, {{dims, global}, {dims, local}});
-    if (pick) *best = to_c(pick->local);
-    return pick.has_value();
+    if (pick && !pick->is_split) *best = to_c(pick->local);
+    return pick && !pick->is_split;
   });
 }
 

@@ -31,8 +31,9 @@ struct Sighting {
   };
 
   std::unique_ptr<Snapshot, LeakIfBusy> snapshot;
-  bool is_claimed = false;                     // A thread is at work on it.
-  std::optional<Clock::time_point> next_look;  // For the service's answer.
+  bool is_claimed = false;  // A thread is at work on it.
+  bool is_handed_over = false;
+  std::optional<Clock::time_point> next_look;  // For the service's answer, or for another try.
 };
 
 // The variant that serves one problem size.

@@ -18,7 +18,8 @@ std::optional<Size> fitted(const Size& local, const Size& global, const Terms& t
   const Size own(global.dims(), local.begin());
   const bool is_legal = own.items() == local.items() && fits(own, limits) &&
                         (terms.fit != Fit::exact || divides(own, global));
-  return is_legal ? std::optional(own) : std::nullopt;
+  const bool is_listed = terms.candidates.empty() || std::ranges::count(terms.candidates, own) > 0;
+  return is_legal && is_listed ? std::optional(own) : std::nullopt;
 }
 
 }  // namespace
@@ -67,8 +68,12 @@ std::optional<Size> Jobs::lookup(std::string_view id) const {
 
 std::optional<Size> Jobs::known(std::string_view id, const Job& job, const Terms& terms,
                                 bool must_be_settled) const {
+  Limits limits = cache_.device.facts.limits;
+  if (job.kernel != nullptr)
+    limits.max_group = info<size_t>(api.clGetKernelWorkGroupInfo, job.kernel, cache_.device.handle,
+                                    CL_KERNEL_WORK_GROUP_SIZE);
   const auto fit = [&](const Size& local) {
-    return fitted(local, job.range.global, terms, cache_.device.facts.limits);
+    return fitted(local, job.range.global, terms, limits);
   };
   const std::lock_guard lock(mutex_);
   if (const std::optional<Size> row = imported(id); row && fit(*row)) return fit(*row);
@@ -102,6 +107,7 @@ Size Jobs::tune(std::string_view id, const Job& job) {
         sweeper_.sweep(pending, terms, [&](Engine& /*engine*/, const Request& request) {
           return search_job(cache_, job, terms, request);
         });
+    if (is_passing(result.reason)) return known(id, job, terms, false).value_or(job.range.local);
     const std::lock_guard lock(mutex_);
     Result& kept = tuned_.try_emplace(std::string(id), result).first->second;
     if (result.outcome != Outcome::pending) kept = result;

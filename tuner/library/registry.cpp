@@ -13,6 +13,7 @@ namespace lwstune {
 namespace {
 
 constexpr uint32_t most_arguments = 1024;
+constexpr size_t most_tiled = 256;
 
 Launch at_problem(Launch launch, const Size& problem) {
   if (!launch.space) fail<UsageError>("{} has no parameters", launch.kernel);
@@ -161,6 +162,7 @@ std::shared_ptr<const Tiled> Registry::tiled(Entry& entry, const Size& problem) 
   const auto made = std::make_shared<const Tiled>(Tiled{
       variants.values(index), launch, make_entry(launch, *launch.program, {.level = Level::none})});
   lock.lock();
+  if (entry.tiled.size() >= most_tiled) entry.tiled.clear();
   if (entry.readings == reading) entry.tiled[problem] = made;
   return made;
 }

@@ -6,22 +6,42 @@
 
 namespace lwstune {
 
+namespace {
+
+constexpr Duration turn_patience = std::chrono::seconds(2);
+
+// A job's callback may launch through the tuner.
+thread_local bool is_sweeping = false;
+
+struct Sweeping {
+  Sweeping() { is_sweeping = true; }
+  ~Sweeping() { is_sweeping = false; }
+};
+
+}  // namespace
+
 bool Sweeper::may_sweep(const Terms& terms) const {
   const Settings settings = cache_.settings_for(terms);
   return settings.level != Level::none && std::min(settings.budget, time_left()) > Duration{};
 }
 
 Result Sweeper::sweep(const Result& result, const Terms& terms, const Search& search) {
+  Tuning tuning{result};
+  tuning.result.leave_alone(Reason::too_noisy);
+  if (is_sweeping) return tuning.result;
+  const Sweeping sweeping;
   const std::lock_guard lock(mutex_);
   const Settings settings = cache_.settings_for(terms);
+  const Clock::time_point patience_end =
+      Clock::now() + (was_kept_waiting_ ? Duration{} : turn_patience);
+  const auto turn =
+      take_turn(settings.lock_folder, result.device, [&] { return Clock::now() < patience_end; });
+  was_kept_waiting_ = !turn;
+
   const Clock::time_point start = Clock::now();
   const Clock::time_point deadline = start + std::min(settings.budget, time_left());
-  const auto has_time = [&] { return Clock::now() < deadline; };
-
-  Tuning tuning{result};
-  tuning.result.leave_alone(Reason::out_of_time);
-  if (const auto turn = take_turn(settings.lock_folder, result.device, has_time);
-      turn && has_time()) {
+  if (deadline <= start) tuning.result.leave_alone(Reason::out_of_time);
+  if (turn && deadline > start) {
     Request request{.result = result,
                     .level = settings.level,
                     .trust = settings.trust,

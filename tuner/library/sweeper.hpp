@@ -15,7 +15,8 @@ class Sweeper {
   explicit Sweeper(Cache& cache) : cache_(cache) {}
 
   bool may_sweep(const Terms& terms) const;
-  // `result` is pending and names the configuration.
+  // `result` is pending and names the configuration. It stays so, as too noisy, if another process
+  // is timing the device or the call comes from within a search.
   Result sweep(const Result& result, const Terms& terms, const Search& search);
 
  private:
@@ -24,6 +25,7 @@ class Sweeper {
   Cache& cache_;
   std::mutex mutex_;
   std::optional<Engine> engine_;
+  bool was_kept_waiting_ = false;
   std::atomic<Duration> spent_{};
 };
 

@@ -145,7 +145,8 @@ void restage(const Workbench& bench, Stage& stage, cl_program program, const Lau
     for (cl_uint index = 0; index < count; ++index) hand.set(index, launch.arguments[index]);
     bench.finish();
   } catch (const Error& error) {
-    throw Obstacle(Reason::bad_workload, error.what());
+    throw Obstacle(is_out_of_memory(error) ? Reason::out_of_memory : Reason::bad_workload,
+                   error.what());
   }
 }
 

@@ -29,7 +29,8 @@ kernel void differ(global const uchar* a, ulong a_start, global const uchar* b, 
 
 }  // namespace
 
-Workbench::Workbench(Device device, cl_context context) : device_(std::move(device)) {
+Workbench::Workbench(Device device, cl_context context)
+    : device_(std::move(device)), is_guest_(context != nullptr) {
   context_ = context != nullptr ? share(context)
                                 : create("create a context", api.clCreateContext, nullptr, 1U,
                                          &device_.handle, nullptr, nullptr);
@@ -37,10 +38,16 @@ Workbench::Workbench(Device device, cl_context context) : device_(std::move(devi
                   device_.handle, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
 }
 
+Handle<cl_program> Workbench::build(ProgramSpec spec) const {
+  // PoCL loads equal programs once, variables and all.
+  if (is_guest_) spec.code += "\n\nconstant int lwstune_own_copy = 1;\n";
+  return build_afresh(context(), device_.handle, std::move(spec));
+}
+
 void Workbench::prepare() {
   // A CPU's memory is the host's, where comparing needs no compile.
   if (comparer_ || device_.facts.type == DeviceType::cpu) return;
-  const auto program = build(context(), device_.handle, {.code = comparer_source});
+  const auto program = build({.code = comparer_source});
   std::vector<cl_uint> zeros(most_regions);
   flags_ = create("allocate", api.clCreateBuffer, context(), cl_mem_flags{CL_MEM_COPY_HOST_PTR},
                   zeros.size() * sizeof(cl_uint), zeros.data());

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/program.hpp"
 #include "core/workload.hpp"
 #include "runtime/devices.hpp"
 
@@ -33,6 +34,10 @@ class Workbench {
   cl_command_queue queue() const { return queue_.get(); }
   void finish() const { check(api.clFinish(queue()), "wait for the device"); }
 
+  bool is_guest() const { return is_guest_; }
+  // A program of its own, which shares no variable with any of the context's owner.
+  Handle<cl_program> build(ProgramSpec spec) const;
+
   // Builds the comparing kernel now, and not at the first comparison.
   void prepare();
   // Scratch memory is kept from launch to launch, because allocating costs more than copying.
@@ -62,6 +67,7 @@ class Workbench {
   void enqueue_comparison(const Copy& a, const Copy& b, size_t size, cl_uint slot) const;
 
   Device device_;
+  bool is_guest_;
   Handle<cl_context> context_;
   Handle<cl_command_queue> queue_;
   std::vector<Block> blocks_;

@@ -63,15 +63,20 @@ bool Inbox::has_news() {
   return is_news;
 }
 
-void Inbox::read_journals(const Store& store) {
+std::vector<Result> Inbox::read_journals(const Store& store) {
   Journal journal = Journal::read(folder_.journal());
   // What a limit kept out will come again, and would only crowd the store.
   std::erase_if(journal.launches, [&](const Result& seen) {
     return seen.outcome == Outcome::pending && !is_whole(folder_.captures() / key_of(seen));
   });
+  std::vector<Result> skipped = journal.launches;
+  std::erase_if(skipped, [&](const Result& seen) {
+    return seen.outcome != Outcome::skipped || store.result(seen.device, seen.config_id);
+  });
   record_launches(journal, folder_, store, settings_);
   Journal::drop_ended(folder_.journal(), 0);
   spool_.move_aliases_to(store);
+  return skipped;
 }
 
 // Hosts check the limit each for itself, so several at once can pass it.
@@ -81,16 +86,26 @@ void Inbox::hold_to_limit(std::vector<Task>& tasks) {
   for (; !damaged.empty() && spool_.size().count > settings_.capture_limit.count / 2;
        damaged.pop_back())
     remove_folder(damaged.back());
-  for (; !tasks.empty() && spool_.size() > settings_.capture_limit; tasks.pop_back()) {
-    complain_(fmt::format("{}: dropped, as the spool is over --capture-limit",
-                          tasks.back().launch.kernel));
-    remove_folder(tasks.back().capture);
+  // Only for an excess that waiting captures make: the rest of the spool goes by itself.
+  const auto waiting = [&] {
+    Bytes total;
+    for (const Task& task : tasks) {
+      for (const Memory& memory : task.launch.memory)
+        total.count += memory.size.count * task.workloads.size();
+    }
+    return total;
+  };
+  while (std::min(waiting(), spool_.size()) > settings_.capture_limit) {
+    const auto lightest = std::ranges::find_if(tasks, &Task::is_build) - 1;
+    complain_(
+        fmt::format("{}: dropped, as the spool is over --capture-limit", lightest->launch.kernel));
+    remove_folder(lightest->capture);
+    tasks.erase(lightest);
   }
   spool_.sweep();
 }
 
 std::vector<Task> Inbox::next_batch(const Store& store) {
-  read_journals(store);
   std::vector<Task> tasks;
   for (const fs::path& capture : list_folder(folder_.captures())) {
     if (!is_due(capture)) continue;

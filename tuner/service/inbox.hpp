@@ -16,6 +16,8 @@ class Inbox {
 
   // Cheap: it opens no store, and reads no file.
   bool has_news();
+  // Stores what hosts have launched. Returns those launches that they newly found to be untunable.
+  std::vector<Result> read_journals(const Store& store);
   // The heaviest captures that are due, with the builds of their programs.
   std::vector<Task> next_batch(const Store& store);
 
@@ -33,7 +35,7 @@ class Inbox {
   };
 
   bool is_due(const fs::path& capture);
-  void read_journals(const Store& store);
+
   void hold_to_limit(std::vector<Task>& tasks);
 
   const Settings& settings_;

@@ -65,6 +65,7 @@ class Service {
     if (!inbox_.has_news() && !wants_recheck) return false;
     if (!await_budget()) return true;
     const Store store = Store::open(settings_.store);
+    for (const Result& skipped : inbox_.read_journals(store)) note(skipped);
     std::vector<Task> batch = inbox_.next_batch(store);
     const bool has_work = !batch.empty();
     if (has_work) {
@@ -108,11 +109,7 @@ class Service {
     const PassTotals totals = run_pass(tasks, store, settings, [&](const PassProgress& progress) {
       if (progress.finished == nullptr)
         return tell(progress.current.empty() ? "starting a worker" : progress.current);
-      const Result& result = *progress.finished;
-      if (result.outcome != Outcome::pending) {
-        ++status_.totals[std::string(name_of(result.outcome))];
-        is_fault(result.reason) ? complain(decision_text(result)) : log_(decision_text(result));
-      }
+      note(*progress.finished);
       rest();
     });
     if (totals.binaries > 0) log_("stored " + counted(totals.binaries, "binary"));
@@ -120,23 +117,37 @@ class Service {
     rest();
   }
 
+  void note(const Result& result) {
+    if (result.outcome == Outcome::pending) return;
+    ++status_.totals[std::string(name_of(result.outcome))];
+    const std::string_view remedy = explain(result.reason).remedy;
+    const std::string line =
+        fmt::format("{}{}{}", decision_text(result), remedy.empty() ? "" : "; ", remedy);
+    is_fault(result.reason) ? complain(line) : log_(line);
+    publish();
+  }
+
   void settle(const Task& task) {
-    const Reason reason = task.result.reason;
-    if (reason == Reason::bad_workload) return inbox_.set_aside(task.capture, task.result.detail);
-    if (reason == Reason::too_noisy) {
-      ++status_.totals["retries"];
-      return log_(fmt::format("{}; again in {}", decision_text(task.result),
-                              format_duration(inbox_.postpone(task))));
-    }
+    if (task.setback == Reason::bad_workload || task.result.reason == Reason::bad_workload)
+      return inbox_.set_aside(task.capture, task.result.detail);
     const bool was_cut_short = stop_signal() != 0 || spent_ >= settings_.budget;
     if (task.needs_capture() && (was_cut_short || !task.is_build())) {
-      inbox_.postpone(task);
-      return;
+      const Duration wait = inbox_.postpone(task);
+      if (!is_passing(task.setback)) return;
+      ++status_.totals["retries"];
+      return log_(printable(fmt::format("{} {}: {}; again in {}", task.launch.kernel,
+                                        task.launch.global.text(), name_of(task.setback),
+                                        format_duration(wait))));
     }
-    if (reason == Reason::no_device)
+    if (task.result.reason == Reason::no_device)
       complain(fmt::format("{}: {}", task.launch.kernel, task.result.detail));
-    inbox_.finish(task);
-    if (!settings_.keep.empty()) keep_capture(task, settings_.keep);
+    try {
+      if (!settings_.keep.empty()) keep_capture(task, settings_.keep);
+      inbox_.finish(task);
+    } catch (const std::exception& error) {
+      complain(error.what());
+      inbox_.postpone(task);
+    }
   }
 
   // A new driver is a new device to the store, so a pass over them does nothing until there is one.
@@ -152,9 +163,7 @@ class Service {
       }
     }
     if (!tasks.empty()) tune(tasks, store);
-    const auto is_left = [](const Task& task) {
-      return task.result.reason == Reason::too_noisy || task.result.reason == Reason::out_of_time;
-    };
+    const auto is_left = [](const Task& task) { return task.needs_capture() && !task.is_build(); };
     if (std::ranges::any_of(tasks, is_left))
       next_recheck_ = std::min(next_recheck_, Clock::now() + 10 * manners_.retry);
   }

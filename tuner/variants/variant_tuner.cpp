@@ -110,9 +110,7 @@ class VariantTuner : public Meter {
       builds.push_back(std::async(std::launch::async, [this, launch = variants_.launch(index)] {
         Built built{launch};
         try {
-          built.program = timed(built.build_time, [&] {
-            return build_afresh(bench_.context(), bench_.device().handle, *launch.program);
-          });
+          built.program = timed(built.build_time, [&] { return bench_.build(*launch.program); });
         } catch (const Error& error) {
           built.log = error.what();
         }
