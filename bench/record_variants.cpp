@@ -1,5 +1,5 @@
 // Times every variant of a workload's space twice over, for bench/variants.cpp and
-// bench/kernel_tuner.py.
+// bench/kernel_tuner_variants.py.
 //   [LWSTUNE_DEVICE=...] record_variants WORKLOAD > FILE.csv
 #include <unistd.h>
 
