@@ -17,9 +17,13 @@ class Cli : public Scratch {
     EXPECT_EQ(ran.status, status) << arguments;
     EXPECT_THAT(ran.err, HasSubstr(message)) << arguments;
   }
-  void write_workload(const std::string& body, const std::string& launches = R"([{"global": 4096}])") const {
+  void write_workload(const std::string& body,
+                      const std::string& launches = R"([{"global": 4096}])") const {
     write("k.cl", "kernel void k(global int* out) { " + body + " }");
-    write("w.json", R"({"source": "k.cl", "kernel": "k", "args": [{"buffer": "int", "count": 4096}], "launches": )" + launches + "}");
+    write(
+        "w.json",
+        R"({"source": "k.cl", "kernel": "k", "args": [{"buffer": "int", "count": 4096}], "launches": )" +
+            launches + "}");
   }
   static constexpr const char* store_one = "out[get_global_id(0)] = 1;";
 };
@@ -56,7 +60,8 @@ TEST_F(Cli, AKernelThatDoesNotCompileShowsItsLogUntilMended) {
 TEST_F(Cli, AProgramKeepsItsStreamsAndStatus) {
   write("input", "in\n");
   for (const char* mode : {"tune", "run", "run --stats"}) {
-    const Ran ran = finish(start(command(mode, {"sh", "-c", "cat; echo \"$0\"; exit 7", "a  b"}), [] { dup2(open("input", O_RDONLY), STDIN_FILENO); }));
+    const Ran ran = finish(start(command(mode, {"sh", "-c", "cat; echo \"$0\"; exit 7", "a  b"}),
+                                 [] { dup2(open("input", O_RDONLY), STDIN_FILENO); }));
     EXPECT_EQ(ran.out, "in\na  b\n");
     EXPECT_EQ(ran.status, 7);
   }
@@ -64,7 +69,8 @@ TEST_F(Cli, AProgramKeepsItsStreamsAndStatus) {
 }
 
 TEST_F(Cli, SignalsReachTheProgram) {
-  const pid_t pass = start(command("tune", {"sh", "-c", "trap 'exit 9' TERM; touch ready; while :; do sleep 0.05; done"}));
+  const pid_t pass = start(command(
+      "tune", {"sh", "-c", "trap 'exit 9' TERM; touch ready; while :; do sleep 0.05; done"}));
   wait_until([&] { return fs::exists(path("ready")); });
   kill(pass, SIGTERM);
   EXPECT_EQ(finish(pass).status, 9);
@@ -84,7 +90,8 @@ TEST_F(Cli, CtrlCKeepsWhatIsDoneAndTheNextPassGoesOn) {
 TEST_F(Cli, TheBudgetEndsEvenAHangAndCapturesWait) {
   write_workload(store_one);
   fake("hang=all");
-  EXPECT_THAT(lwstune("tune w.json --budget 2s --candidate-timeout 1h").out, HasSubstr("pending: out-of-time"));
+  EXPECT_THAT(lwstune("tune w.json --budget 2s --candidate-timeout 1h").out,
+              HasSubstr("pending: out-of-time"));
   fake("");
   lwstune("tune --budget 0", host("plain"));
   EXPECT_EQ(result_of("twist").outcome, Outcome::pending);
@@ -93,8 +100,10 @@ TEST_F(Cli, TheBudgetEndsEvenAHangAndCapturesWait) {
 }
 
 TEST_F(Cli, ASizeThatOverflowsTheStackIsBarred) {
-  write_workload("int big[8192]; for (int i = 0; i < 8192; ++i) big[i] = i * out[0]; out[get_global_id(0)] = big[out[1]];",
-                 R"([{"global": 1021, "baseline": 1}])");
+  write_workload(
+      "int big[8192]; for (int i = 0; i < 8192; ++i) big[i] = i * out[0]; out[get_global_id(0)] = "
+      "big[out[1]];",
+      R"([{"global": 1021, "baseline": 1}])");
   // PoCL gives each item of a group a copy of the array.
   EXPECT_EQ(lwstune("tune w.json --level exhaustive").status, 0);
   const Result result = result_of("k");
@@ -107,9 +116,11 @@ TEST_F(Cli, ListPrintsTheContractsFields) {
   EXPECT_EQ(lwstune("list --json").out, "[]\n");
   store().put(some_result("blur"));
   const Json row = Json::parse(lwstune("list --json").out).at(0);
-  const Json expected = {{"device", some_device().id}, {"config_id", some_result("blur").config_id}, {"kernel", "blur"},
-                         {"global", {1024}}, {"baseline_local", nullptr}, {"local", {16}}, {"outcome", "tuned"},
-                         {"reason", nullptr}, {"baseline_ns", 2000}, {"tuned_ns", 1000}};
+  const Json expected = {{"device", some_device().id}, {"config_id", some_result("blur").config_id},
+                         {"kernel", "blur"},           {"global", {1024}},
+                         {"baseline_local", nullptr},  {"local", {16}},
+                         {"outcome", "tuned"},         {"reason", nullptr},
+                         {"baseline_ns", 2000},        {"tuned_ns", 1000}};
   for (const auto& [name, value] : expected.items()) EXPECT_EQ(row.at(name), value) << name;
 }
 

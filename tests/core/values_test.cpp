@@ -10,7 +10,8 @@ namespace lwstune {
 namespace {
 
 Size random_size(Random& random, unsigned dims, uint64_t most) {
-  const std::array<size_t, 3> axes{random.below(most) + 1, random.below(most) + 1, random.below(most) + 1};
+  const std::array<size_t, 3> axes{random.below(most) + 1, random.below(most) + 1,
+                                   random.below(most) + 1};
   return {dims, axes.data()};
 }
 
@@ -22,7 +23,8 @@ TEST(Sizes, TheLegalOnesAreExactlyThoseThatMeetEveryRule) {
     const Limits limits{random_size(random, 3, 24), random.below(200) + 1};
     std::vector<Size> expected;
     for (size_t at = 0; at < global.items(); ++at) {
-      const std::array axes{at / global[2] / global[1] + 1, at / global[2] % global[1] + 1, at % global[2] + 1};
+      const std::array axes{at / global[2] / global[1] + 1, at / global[2] % global[1] + 1,
+                            at % global[2] + 1};
       bool legal = axes[0] * axes[1] * axes[2] <= limits.max_group;
       for (unsigned axis = 0; axis < 3; ++axis) {
         legal = legal && global[axis] % axes[axis] == 0 && axes[axis] <= limits.max_axes[axis];
@@ -46,7 +48,9 @@ TEST(Ids, DifferExactlyWhenTheirConfigurationsDo) {
   for (int round = 0; round < 20000; ++round) {
     // Few letters, so that text often moves from one field to the next.
     const auto word = [&] { return std::string(random.below(3), '1'); };
-    const auto size = [&] { return random_size(random, static_cast<unsigned>(random.below(3)), 2); };
+    const auto size = [&] {
+      return random_size(random, static_cast<unsigned>(random.below(3)), 2);
+    };
     const Config config{{word()}, word(), {size(), size(), random.below(2) == 0}};
     const std::tuple fields{config.program.text, config.kernel, config.shape};
     ASSERT_EQ(seen.emplace(config.id(), fields).first->second, fields);
@@ -73,7 +77,9 @@ TEST(Units, AreReadAsPeopleTypeThem) {
 }
 
 TEST(Settings, ABadVariableIsNamed) {
-  EXPECT_THAT(complaint([] { Settings::from_environment({{"LWSTUNE_LEVEL", "best"}}); }),
+  EXPECT_THAT(complaint([] {
+                Settings::from_environment({{"LWSTUNE_LEVEL", "best"}});
+              }),
               HasSubstr("LWSTUNE_LEVEL: 'best' is not one of none, fast"));
 }
 
@@ -89,7 +95,9 @@ TEST(Reasons, AreAllInTheManual) {
   for (const std::string_view name : names(Reason{})) EXPECT_TRUE(contains(manual, name)) << name;
 }
 
-TEST(Text, CannotSteerATerminal) { EXPECT_EQ(printable("a\033[2Jb\xc2\x9b\n"), "a?[2Jb??"); }
+TEST(Text, CannotSteerATerminal) {
+  EXPECT_EQ(printable("a\033[2Jb\xc2\x9b\n"), "a?[2Jb??");
+}
 
 TEST(Fills, AreSeededWithinTheirBoundsAndRepeatTheirPattern) {
   Memory memory{.size = {200'000}, .element = Element::u8, .fill = RandomFill{1, 3, 5}};
@@ -98,7 +106,8 @@ TEST(Fills, AreSeededWithinTheirBoundsAndRepeatTheirPattern) {
   EXPECT_TRUE(bytes.starts_with(pattern(memory) + pattern(memory)));
   std::get<RandomFill>(memory.fill).seed = 2;
   EXPECT_TRUE(contents(memory) != bytes);
-  EXPECT_EQ(contents({.size = {4}, .element = Element::f16, .fill = ConstantFill{1.5}}), std::string("\0>\0>", 4));
+  EXPECT_EQ(contents({.size = {4}, .element = Element::f16, .fill = ConstantFill{1.5}}),
+            std::string("\0>\0>", 4));
 }
 
 }  // namespace

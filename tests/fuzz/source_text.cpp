@@ -11,7 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const std::string source(data, size);
   find_includes(source);
   const auto flat = flatten(source, {{"a", {source.substr(size / 2)}}});
-  const auto outline = flat ? Outline::read(*flat, option_words(source.substr(0, 20))) : std::nullopt;
+  const auto outline =
+      flat ? Outline::read(*flat, option_words(source.substr(0, 20))) : std::nullopt;
   if (outline && outline->keep(outline->reach({"k"})).text.size() != flat->size()) std::abort();
   return 0;
 }

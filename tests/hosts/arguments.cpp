@@ -13,9 +13,11 @@ void own_size() {
   const Host host;
   const cl::Buffer data = host.buffer(1);
   const cl::Program program = host.build(
-      "kernel void own_size(global uint* out) { if (get_global_id(0) == 0) *out = get_local_size(0); }");
-  host.queue.enqueueNDRangeKernel(kernel_of(program, "own_size", data), cl::NullRange, 1024,
-                                  argument.empty() ? cl::NullRange : cl::NDRange(std::stoul(argument)));
+      "kernel void own_size(global uint* out) { if (get_global_id(0) == 0) *out = "
+      "get_local_size(0); }");
+  host.queue.enqueueNDRangeKernel(
+      kernel_of(program, "own_size", data), cl::NullRange, 1024,
+      argument.empty() ? cl::NullRange : cl::NDRange(std::stoul(argument)));
   fmt::print("{}\n", host.checksum(data));
 }
 
@@ -61,8 +63,10 @@ void images() {
   const cl::Image2D out(host.context, CL_MEM_WRITE_ONLY, format, 128, 64);
   const cl::Buffer pixels = host.buffer(size_t{128} * 64);
   host.queue.enqueueCopyBufferToImage(pixels, in, 0, {}, {128, 64, 1});
-  const cl::Sampler sampler(clCreateSampler(host.context(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, nullptr));
-  host.queue.enqueueNDRangeKernel(kernel_of(program, "shift", out, in, sampler), cl::NullRange, {128, 64}, {1, 1});
+  const cl::Sampler sampler(clCreateSampler(host.context(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE,
+                                            CL_FILTER_NEAREST, nullptr));
+  host.queue.enqueueNDRangeKernel(kernel_of(program, "shift", out, in, sampler), cl::NullRange,
+                                  {128, 64}, {1, 1});
   host.queue.enqueueCopyImageToBuffer(out, pixels, {}, {128, 64, 1}, 0);
   host.print(pixels);
 }
@@ -71,7 +75,8 @@ void scalars() {
   const Host host;
   const cl::Program program = host.build(twist_source);
   const cl::Buffer data = host.buffer();
-  for (cl_uint factor = 3; factor < 20; factor += 2) host.launch(Host::twist(program, data, factor));
+  for (cl_uint factor = 3; factor < 20; factor += 2)
+    host.launch(Host::twist(program, data, factor));
   host.print(data);
 }
 
@@ -92,8 +97,9 @@ void untunable() {
   void* const memory = clSVMAlloc(host.context(), CL_MEM_READ_WRITE, items * sizeof(cl_uint), 0);
   const cl::Kernel shared(program, "shared");
   clSetKernelArgSVMPointer(shared(), 0, memory);
-  for (const cl::Kernel& kernel : {kernel_of(program, "reverse", data), kernel_of(program, "fixed", data),
-                                   kernel_of(program, "scratch", data, cl::Local(256)), shared}) {
+  for (const cl::Kernel& kernel :
+       {kernel_of(program, "reverse", data), kernel_of(program, "fixed", data),
+        kernel_of(program, "scratch", data, cl::Local(256)), shared}) {
     host.queue.enqueueNDRangeKernel(kernel, cl::NullRange, items, 64);
   }
   host.launch(Host::twist(program, data));
@@ -118,7 +124,8 @@ void shapes() {
   })");
   const cl::Kernel kernel = kernel_of(program, "mark", data);
   for (size_t at = 0; at < std::stoul(argument); ++at) {
-    host.queue.enqueueNDRangeKernel(kernel, cl::NullRange, {at % 47 + 1, at / 47 % 47 + 1, at / 2209 + 1}, {1, 1, 1});
+    host.queue.enqueueNDRangeKernel(kernel, cl::NullRange,
+                                    {at % 47 + 1, at / 47 % 47 + 1, at / 2209 + 1}, {1, 1, 1});
     if (at % 1000 == 0) host.queue.finish();
   }
   host.print(data);
@@ -127,6 +134,7 @@ void shapes() {
 }  // namespace
 
 Scenarios argument_scenarios() {
-  return {{"plain", plain}, {"own_size", own_size}, {"driver_choice", driver_choice}, {"buffers", buffers},
-          {"images", images}, {"scalars", scalars}, {"untunable", untunable}, {"large", large}, {"shapes", shapes}};
+  return {{"plain", plain},         {"own_size", own_size}, {"driver_choice", driver_choice},
+          {"buffers", buffers},     {"images", images},     {"scalars", scalars},
+          {"untunable", untunable}, {"large", large},       {"shapes", shapes}};
 }

@@ -43,7 +43,8 @@ void sub_device() {
 
 // The launches wait for an event that is set only after they, and a wait elsewhere, are through.
 void late_event() {
-  const Host host(Host::first_device(), argument.empty() ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Host host(Host::first_device(),
+                  argument.empty() ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const cl::Program program = host.build(twist_source);
   const cl::Buffer data = host.buffer();
   cl::UserEvent gate(host.context);
@@ -80,7 +81,8 @@ void reused_handles() {
   const Host host;
   const cl::Program free = host.build(twist_source);
   const cl::Program bound = host.build(
-      "kernel void twist(global uint* data, uint factor) { data[get_global_id(0)] += get_local_size(0); }");
+      "kernel void twist(global uint* data, uint factor) { data[get_global_id(0)] += "
+      "get_local_size(0); }");
   for (int round = 0; round < 20; ++round) host.use(round % 2 == 0 ? free : bound);
 }
 
@@ -135,7 +137,8 @@ void own_sqlite() {
   sqlite3_exec(database, "BEGIN; CREATE TABLE IF NOT EXISTS own (x)", nullptr, nullptr, nullptr);
   const Host host;
   host.use(host.build(twist_source));
-  fmt::print("{}\n", sqlite3_exec(database, "INSERT INTO own VALUES (1); COMMIT", nullptr, nullptr, nullptr));
+  fmt::print("{}\n", sqlite3_exec(database, "INSERT INTO own VALUES (1); COMMIT", nullptr, nullptr,
+                                  nullptr));
   sqlite3_close(database);
 }
 
@@ -144,16 +147,18 @@ void mistakes() {
   const cl::Program program = host.build(twist_source);
   const cl::Buffer data = host.buffer();
   const cl::Kernel good = Host::twist(program, data);
-  
+
   const cl::Kernel unset(program, "twist");
   const size_t one = 1;
   const size_t seven = 7;
-  const auto attempt = [&](cl_kernel kernel, cl_uint dims, const size_t* global, const size_t* local) {
-    fmt::print("{}\n", clEnqueueNDRangeKernel(host.queue(), kernel, dims, nullptr, global, local, 0, nullptr, nullptr));
+  const auto attempt = [&](cl_kernel kernel, cl_uint dims, const size_t* global,
+                           const size_t* local) {
+    fmt::print("{}\n", clEnqueueNDRangeKernel(host.queue(), kernel, dims, nullptr, global, local, 0,
+                                              nullptr, nullptr));
   };
   attempt(good(), 1, &items, &seven);
   attempt(good(), 0, &items, &one);
-  
+
   attempt(unset(), 1, &items, &one);
   fmt::print("{}\n", clSetKernelArg(good(), 9, sizeof one, &one));
   attempt(good(), 1, &items, &one);
@@ -169,7 +174,8 @@ void introspection() {
   // The driver lets go of a command a moment after it reports it done.
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
   cl_ulong time = 0;
-  fmt::print("timestamps: {}\n", clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr));
+  fmt::print("timestamps: {}\n", clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_END,
+                                                         sizeof time, &time, nullptr));
   fmt::print("properties: {}\n", host.queue.getInfo<CL_QUEUE_PROPERTIES>());
   fmt::print("references: {} {} {}\n", event.getInfo<CL_EVENT_REFERENCE_COUNT>(),
              kernel.getInfo<CL_KERNEL_REFERENCE_COUNT>(), data.getInfo<CL_MEM_REFERENCE_COUNT>());
@@ -189,8 +195,17 @@ void looping() {
 }  // namespace
 
 Scenarios manner_scenarios() {
-  return {{"threads", threads}, {"sub_device", sub_device}, {"late_event", late_event}, {"callback", callback},
-          {"reused_handles", reused_handles}, {"cloned", cloned}, {"children", children}, {"after_exit", after_exit},
-          {"killed", killed}, {"own_sqlite", own_sqlite}, {"mistakes", mistakes}, {"introspection", introspection},
+  return {{"threads", threads},
+          {"sub_device", sub_device},
+          {"late_event", late_event},
+          {"callback", callback},
+          {"reused_handles", reused_handles},
+          {"cloned", cloned},
+          {"children", children},
+          {"after_exit", after_exit},
+          {"killed", killed},
+          {"own_sqlite", own_sqlite},
+          {"mistakes", mistakes},
+          {"introspection", introspection},
           {"looping", looping}};
 }

@@ -8,7 +8,10 @@ constexpr const char* served = "1 served from the store, 0 from source";
 class Binaries : public Scratch {
  protected:
   void write_kernel(const std::string& before, const std::string& step) const {
-    write("twist.cl", before + "\nkernel void twist(global uint* data, uint factor) { data[get_global_id(0)] += " + step + "; }");
+    write("twist.cl",
+          before +
+              "\nkernel void twist(global uint* data, uint factor) { data[get_global_id(0)] += " +
+              step + "; }");
   }
   // Also expects the bare program's output.
   std::string counts(const CommandLine& program) const {
@@ -69,14 +72,16 @@ TEST_F(Binaries, WhatCannotBeServedFaithfullyIsCountedByReason) {
   EXPECT_THAT(expect_invisible(host("from_file")), HasSubstr("1 time-macro"));
   write("step.h", "#define STEP 1\n");
   write_kernel("#define HEADER \"step.h\"\n#include HEADER", "STEP");
-  EXPECT_THAT(expect_invisible(host("from_file -I.")), HasSubstr("from source (1 unpinned-include)"));
+  EXPECT_THAT(expect_invisible(host("from_file -I.")),
+              HasSubstr("from source (1 unpinned-include)"));
   EXPECT_THAT(store().binaries(), IsEmpty());
 }
 
 TEST_F(Binaries, ATruncatedOneNeverReachesTheDriverAndIsReplaced) {
   lwstune("tune", host("plain"));
   store().database().run("UPDATE binaries SET bytes = substr(bytes, 1, length(bytes) / 2)");
-  EXPECT_THAT(counts(host("plain")), testing::AllOf(HasSubstr("1 binary-rejected"), HasSubstr("1 hit")));
+  EXPECT_THAT(counts(host("plain")),
+              testing::AllOf(HasSubstr("1 binary-rejected"), HasSubstr("1 hit")));
   lwstune("tune", host("plain"));
   EXPECT_THAT(counts(host("plain")), HasSubstr(served));
 }
@@ -107,7 +112,8 @@ TEST_F(Binaries, AHostsOwnCacheHitsThroughItsAlias) {
 
 TEST_F(Binaries, OneOfUnknownOriginIsSkippedWithTheRemedy) {
   execute(host("own_cache"));
-  EXPECT_THAT(lwstune("tune", host("own_cache")).err, HasSubstr("clear the program's own kernel cache once"));
+  EXPECT_THAT(lwstune("tune", host("own_cache")).err,
+              HasSubstr("clear the program's own kernel cache once"));
   EXPECT_EQ(result_of("twist").reason, Reason::no_source);
   EXPECT_THAT(expect_invisible(host("own_cache"), "--trust"), HasSubstr("1 hit"));
   EXPECT_TRUE(result_of("twist").trusted);

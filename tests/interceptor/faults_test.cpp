@@ -14,20 +14,35 @@ class DriverFault : public Scratch {
   // The fault befalls the size that is timed as fastest, which the level `wide` is sure to try.
   Status outcome_of(const std::string& fault) {
     fake("fast=256 " + fault + "=256");
-    EXPECT_THAT(expect_invisible(host("plain"), "--level wide --candidate-timeout 3s"), HasSubstr("1 hit"));
+    EXPECT_THAT(expect_invisible(host("plain"), "--level wide --candidate-timeout 3s"),
+                HasSubstr("1 hit"));
     const Result result = result_of("twist");
     EXPECT_NE(result.local, Size{256});
     return store().landscape(result.device, result.config_id)->at({256}).status;
   }
 };
 
-TEST_F(DriverFault, ARefusedSizeNeverWins) { EXPECT_EQ(outcome_of("refuse"), Status::refused); }
-TEST_F(DriverFault, AFastButWrongSizeNeverWins) { EXPECT_EQ(outcome_of("wrong"), Status::wrong); }
-TEST_F(DriverFault, ZeroTimestampsNeverWin) { EXPECT_EQ(outcome_of("untimed"), Status::untimed); }
-TEST_F(DriverFault, ReversedTimestampsNeverWin) { EXPECT_EQ(outcome_of("reversed"), Status::untimed); }
-TEST_F(DriverFault, ACrashBarsItsSize) { EXPECT_EQ(outcome_of("crash"), Status::crashed); }
-TEST_F(DriverFault, AHangBarsItsSize) { EXPECT_EQ(outcome_of("hang"), Status::hung); }
-TEST_F(DriverFault, ALostDeviceBarsItsSize) { EXPECT_EQ(outcome_of("lose"), Status::crashed); }
+TEST_F(DriverFault, ARefusedSizeNeverWins) {
+  EXPECT_EQ(outcome_of("refuse"), Status::refused);
+}
+TEST_F(DriverFault, AFastButWrongSizeNeverWins) {
+  EXPECT_EQ(outcome_of("wrong"), Status::wrong);
+}
+TEST_F(DriverFault, ZeroTimestampsNeverWin) {
+  EXPECT_EQ(outcome_of("untimed"), Status::untimed);
+}
+TEST_F(DriverFault, ReversedTimestampsNeverWin) {
+  EXPECT_EQ(outcome_of("reversed"), Status::untimed);
+}
+TEST_F(DriverFault, ACrashBarsItsSize) {
+  EXPECT_EQ(outcome_of("crash"), Status::crashed);
+}
+TEST_F(DriverFault, AHangBarsItsSize) {
+  EXPECT_EQ(outcome_of("hang"), Status::hung);
+}
+TEST_F(DriverFault, ALostDeviceBarsItsSize) {
+  EXPECT_EQ(outcome_of("lose"), Status::crashed);
+}
 
 TEST_F(DriverFault, ADriverWithoutATimerIsNamed) {
   fake("untimed=all");
@@ -56,8 +71,10 @@ TEST_F(DriverFault, AnUpdateMakesEverythingAMissUntilPruned) {
   lwstune("tune", host("plain"));
   EXPECT_THAT(lwstune("prune --stale").out, HasSubstr("Removed 0 results"));
   fake("version=2");
-  EXPECT_THAT(lwstune("run --stats", host("plain")).err, testing::AllOf(HasSubstr("0 hits, 1 miss"), HasSubstr("1 no-binary")));
-  EXPECT_THAT(lwstune("prune --stale").out, HasSubstr("Removed 1 result, 1 landscape and 1 binary"));
+  EXPECT_THAT(lwstune("run --stats", host("plain")).err,
+              testing::AllOf(HasSubstr("0 hits, 1 miss"), HasSubstr("1 no-binary")));
+  EXPECT_THAT(lwstune("prune --stale").out,
+              HasSubstr("Removed 1 result, 1 landscape and 1 binary"));
 }
 
 class StoreFault : public Scratch {

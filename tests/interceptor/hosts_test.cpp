@@ -18,13 +18,16 @@ TEST_P(AnyHost, SeesNoDifference) {
 
 INSTANTIATE_TEST_SUITE_P(
     Manners, AnyHost,
-    testing::Values(Manner{"Threads", "threads", " 60 hits"}, Manner{"SubDevice", "sub_device", " 1 hit"},
+    testing::Values(Manner{"Threads", "threads", " 60 hits"},
+                    Manner{"SubDevice", "sub_device", " 1 hit"},
                     Manner{"LateUserEvent", "late_event", " 2 hits"},
                     Manner{"OutOfOrderQueue", "late_event out-of-order", " 2 hits"},
                     Manner{"LaunchInCallback", "callback", " 1 hit"},
                     Manner{"ReusedHandles", "reused_handles", " 10 hits, 0 misses, 10 left alone"},
-                    Manner{"ClonedKernel", "cloned", " 1 hit"}, Manner{"ForkAndExec", "children", " 2 hits"},
-                    Manner{"CallsAfterExit", "after_exit", " 2 hits"}, Manner{"OwnSqlite", "own_sqlite", " 1 hit"},
+                    Manner{"ClonedKernel", "cloned", " 1 hit"},
+                    Manner{"ForkAndExec", "children", " 2 hits"},
+                    Manner{"CallsAfterExit", "after_exit", " 2 hits"},
+                    Manner{"OwnSqlite", "own_sqlite", " 1 hit"},
                     Manner{"IllegalLaunches", "mistakes", "1 launch: 1 hit"},
                     Manner{"AsksForTimestamps", "introspection", " 1 hit"},
                     Manner{"EnabledTimestamps", "introspection profiling", " 1 hit"},
@@ -72,7 +75,8 @@ TEST_P(Doors, ReachALinkedProgramThroughAShell) {
 }
 
 TEST_P(Doors, ReachAnExtensionModule) {
-  EXPECT_THAT(expect_invisible({opener, build_dir / "tests/libtest_plugin.so", "work"}), HasSubstr("1 launch: 1 hit"));
+  EXPECT_THAT(expect_invisible({opener, build_dir / "tests/libtest_plugin.so", "work"}),
+              HasSubstr("1 launch: 1 hit"));
 }
 
 TEST_P(Doors, ReachALoaderThatIsOpenedByName) {
@@ -85,18 +89,22 @@ TEST_P(Doors, ReachALoaderThatIsOpenedByName) {
 
 TEST_P(Doors, InterceptOnceInsideAnotherLwstune) {
   lwstune("tune", host("plain"));
-  EXPECT_THAT(lwstune("run", command("run --stats", host("plain"))).err, HasSubstr("1 launch: 1 hit"));
+  EXPECT_THAT(lwstune("run", command("run --stats", host("plain"))).err,
+              HasSubstr("1 launch: 1 hit"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Loaders, Doors, testing::Values("layer", "shim", "deaf"), [](const auto& info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(Loaders, Doors, testing::Values("layer", "shim", "deaf"),
+                         [](const auto& info) { return info.param; });
 
 using Exports = Scratch;
 
 TEST_F(Exports, AreOnlyTheEntryPoints) {
   const auto symbols = [&](const char* library) {
-    return execute({"nm", "-D", "--defined-only", "--format=just-symbols", library_dir / library}).out;
+    return execute({"nm", "-D", "--defined-only", "--format=just-symbols", library_dir / library})
+        .out;
   };
-  EXPECT_EQ(symbols("liblwstune-layer.so"), "clDeinitLayer\nclGetLayerInfo\nclInitLayer\nclInitLayerWithProperties\n");
+  EXPECT_EQ(symbols("liblwstune-layer.so"),
+            "clDeinitLayer\nclGetLayerInfo\nclInitLayer\nclInitLayerWithProperties\n");
   const std::string shim = symbols("shim/libOpenCL.so.1");
   EXPECT_THAT(shim, HasSubstr("clEnqueueNDRangeKernel@@OPENCL_1.0"));
   for (const std::string_view name : split(trimmed(shim), '\n')) {
@@ -106,7 +114,8 @@ TEST_F(Exports, AreOnlyTheEntryPoints) {
 
 TEST_F(Exports, FailCleanlyWhereTheLoaderLacksThem) {
   variables["LWSTUNE_INTERNAL_LOADER"] = "libm.so.6";
-  const Ran ran = execute({build_dir / "tests/test_opener", library_dir / "shim/libOpenCL.so.1", "clUnloadCompiler"});
+  const Ran ran = execute(
+      {build_dir / "tests/test_opener", library_dir / "shim/libOpenCL.so.1", "clUnloadCompiler"});
   EXPECT_EQ(ran.status, 256 - 59);  // CL_INVALID_OPERATION
 }
 

@@ -7,13 +7,17 @@ namespace lwstune {
 namespace {
 
 TEST(Includes, AreFoundHoweverTheyAreSpelt) {
-  EXPECT_THAT(find_includes("\xef\xbb\xbf#include \"a\"\r\n /* x\n */ # /**/ inc\\\nlude <b//c>\r%:include\"d\"\n"
-                            "#if 0\n#include \"e\"\n#endif\n// #include \"no\"\n\"#include <no>\"").names,
-              ElementsAre("a", "b//c", "d", "e"));
+  EXPECT_THAT(
+      find_includes(
+          "\xef\xbb\xbf#include \"a\"\r\n /* x\n */ # /**/ inc\\\nlude <b//c>\r%:include\"d\"\n"
+          "#if 0\n#include \"e\"\n#endif\n// #include \"no\"\n\"#include <no>\"")
+          .names,
+      ElementsAre("a", "b//c", "d", "e"));
 }
 
 TEST(Includes, ThatCannotBeReadAreSaidToBeSo) {
-  for (const char* source : {"#include NAME", "?\?=include \"a\"", "#if __has_include(\"a\")", "#include"}) {
+  for (const char* source :
+       {"#include NAME", "?\?=include \"a\"", "#if __has_include(\"a\")", "#include"}) {
     EXPECT_THAT(find_includes(source).unpinned, Not(IsEmpty())) << source;
   }
 }
@@ -26,7 +30,10 @@ TEST_F(ProgramIds, FollowHeadersButNotTheirFolder) {
     write(folder + "/with space/b.h", "#include \"a.h\"");
   }
   const auto id = [&](const std::string& folder) {
-    return identify({.code = "#include <a.h>", .options = "-I \"with space\"", .directory = path(folder)}).id;
+    return identify({.code = "#include <a.h>",
+                     .options = "-I \"with space\"",
+                     .directory = path(folder)})
+        .id;
   };
   EXPECT_EQ(id("one"), id("two"));
   write("two/with space/b.h", "");

@@ -62,15 +62,19 @@ TEST_F(Stores, LoseNothingWhenEightProcessesTuneAtOnce) {
   std::vector<pid_t> passes;
   for (int pass = 1; pass <= 8; ++pass) {
     const std::string name = fmt::format("w{}.json", pass);
-    write(name, fmt::format(R"({{"source": "k.cl", "kernel": "k", "args": [{{"buffer": "int", "count": 4096}}],
-      "launches": [{{"global": {}}}, {{"global": 4096}}]}})", 64 * pass));
+    write(name,
+          fmt::format(
+              R"({{"source": "k.cl", "kernel": "k", "args": [{{"buffer": "int", "count": 4096}}],
+      "launches": [{{"global": {}}}, {{"global": 4096}}]}})",
+              64 * pass));
     passes.push_back(start(command("tune " + name)));
   }
   for (const pid_t pass : passes) {
     const Ran ran = finish(pass);
     EXPECT_EQ(ran.status, 0) << ran.err;
   }
-  EXPECT_THAT(results(), testing::AllOf(testing::SizeIs(9), testing::Each(testing::Field(&Result::level, Level::fast))));
+  EXPECT_THAT(results(), testing::AllOf(testing::SizeIs(9), testing::Each(testing::Field(
+                                                                &Result::level, Level::fast))));
   EXPECT_THAT(check_store(store_path, false).problems, IsEmpty());
 }
 
@@ -84,7 +88,8 @@ TEST_F(Stores, SurviveTwoHundredKillsWithEveryCommittedResult) {
       const Result result = some_result(fmt::format("{}-{}", round, step));
       Transaction transaction(own.database());
       own.put(result);
-      own.put(result.device, {std::to_string(step % 4)}, Binary{std::string(30000, static_cast<char>(round))});
+      own.put(result.device, {std::to_string(step % 4)},
+              Binary{std::string(30000, static_cast<char>(round))});
       transaction.commit();
       append_file(log, result.config.kernel + ' ');
     }

@@ -14,7 +14,9 @@ namespace {
 class Synthetic : public Meter {
  public:
   explicit Synthetic(std::function<double(const Size&, size_t)> time) : time_(std::move(time)) {}
-  Sample run(const Size& local) override { return {Status::ok, Duration(std::lround(1000 * time_(local, launches_++)))}; }
+  Sample run(const Size& local) override {
+    return {Status::ok, Duration(std::lround(1000 * time_(local, launches_++)))};
+  }
   Status verify(const Size& /*local*/) override { return Status::ok; }
   bool is_out_of_time() const override { return launches_ >= allowance; }
   size_t allowance = SIZE_MAX;
@@ -31,7 +33,8 @@ Problem plane(DeviceType type = DeviceType::gpu) {
 }
 
 double normal(Random& random) {
-  return std::sqrt(-2 * std::log(1 - random.unit())) * std::cos(2 * std::numbers::pi * random.unit());
+  return std::sqrt(-2 * std::log(1 - random.unit())) *
+         std::cos(2 * std::numbers::pi * random.unit());
 }
 
 // Fastest at 24x9, which is no power of two.
@@ -41,7 +44,8 @@ double bowl(const Size& local, size_t /*launch*/ = 0) {
                  0.05 * std::pow(std::log2(static_cast<double>(local[1]) / 9), 2));
 }
 
-int false_gains(const Problem& problem, const std::function<double(Random&, size_t)>& flat, Level level = Level::normal) {
+int false_gains(const Problem& problem, const std::function<double(Random&, size_t)>& flat,
+                Level level = Level::normal) {
   int gains = 0;
   for (uint64_t seed = 0; seed < 400; ++seed) {
     Random random(seed);
@@ -61,14 +65,18 @@ TEST(Search, AFlatLandscapeOnBusyCoresSeldomShowsAGain) {
         return 1000 * std::exp(0.08 * normal(random)) * (is_crowded ? 1.8 : 1);
       };
       EXPECT_LE(false_gains(plane(type), busy, level), 20) << name_of(type) << name_of(level);
-      const auto wild = [](Random& random, size_t /*launch*/) { return 1000 * std::exp(0.25 * normal(random)); };
+      const auto wild = [](Random& random, size_t /*launch*/) {
+        return 1000 * std::exp(0.25 * normal(random));
+      };
       EXPECT_LE(false_gains(plane(type), wild, level), 20) << name_of(type) << name_of(level);
     }
   }
 }
 
 TEST(Search, ARampingClockMakesNoWinner) {
-  EXPECT_EQ(false_gains(plane(), [](Random& /*random*/, size_t launch) { return 100 + 200 * std::pow(0.93, launch); }), 0);
+  EXPECT_EQ(false_gains(plane(), [](Random& /*random*/,
+                                    size_t launch) { return 100 + 200 * std::pow(0.93, launch); }),
+            0);
 }
 
 TEST(Search, TheTimersStepMakesNoWinner) {
@@ -79,7 +87,8 @@ TEST(Search, TheTimersStepMakesNoWinner) {
 TEST(Search, OneOutlierMakesNoWinner) {
   for (const double outlier : {5.0, 5000.0}) {
     for (size_t when = 0; when < 30; ++when) {
-      Synthetic meter([&](const Size& /*local*/, size_t launch) { return launch == when ? outlier : 100.001; });
+      Synthetic meter(
+          [&](const Size& /*local*/, size_t launch) { return launch == when ? outlier : 100.001; });
       EXPECT_EQ(search(plane(), meter, Level::normal, 1).reason, Reason::no_gain) << when;
     }
   }
@@ -88,7 +97,9 @@ TEST(Search, OneOutlierMakesNoWinner) {
 TEST(Search, TenNoisyRunsOutOfTenLandNearTheBest) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     Random random(seed);
-    Synthetic meter([&](const Size& local, size_t /*launch*/) { return bowl(local) * std::exp(0.02 * normal(random)); });
+    Synthetic meter([&](const Size& local, size_t /*launch*/) {
+      return bowl(local) * std::exp(0.02 * normal(random));
+    });
     EXPECT_LT(bowl(search(plane(), meter, Level::normal, seed).local), 1060);
   }
 }
@@ -98,7 +109,8 @@ TEST(Search, EachLevelTriesMoreThanTheOneBefore) {
   for (const Level level : {Level::fast, Level::normal, Level::wide, Level::exhaustive}) {
     Synthetic meter(bowl);
     const Finding found = search(plane(), meter, level, 1);
-    EXPECT_GT(found.landscape.timings.size(), std::exchange(before, found.landscape.timings.size()));
+    EXPECT_GT(found.landscape.timings.size(),
+              std::exchange(before, found.landscape.timings.size()));
     EXPECT_NEAR(found.comparison.gain(), 2000 / bowl(found.local), 0.001);
   }
   EXPECT_EQ(before, plane().candidates.size() + 1);
@@ -124,14 +136,19 @@ TEST(Search, OutOfTimeIsNotNothingToGain) {
 
 TEST(Search, KeepsItsQualityOnARecordedGpu) {
   const Recording recording = read_recording(source_dir / "bench/recordings/h100.json");
-  for (const auto& [level, least] : {std::pair{Level::fast, 0.95}, {Level::normal, 0.975}, {Level::wide, 0.985}}) {
+  for (const auto& [level, least] :
+       {std::pair{Level::fast, 0.95}, {Level::normal, 0.975}, {Level::wide, 0.985}}) {
     double logs = 0;
     for (const RecordedLaunch& launch : recording.launches) {
       RecordedMeter meter(launch.landscape, 1);
-      const Size pick = search(recorded_problem(recording.device, launch.shape, launch.landscape), meter, level, 1).local;
-      logs += std::log(ratio(launch.landscape.best_time(), median(launch.landscape.find(pick)->samples)));
+      const Size pick = search(recorded_problem(recording.device, launch.shape, launch.landscape),
+                               meter, level, 1)
+                            .local;
+      logs += std::log(
+          ratio(launch.landscape.best_time(), median(launch.landscape.find(pick)->samples)));
     }
-    EXPECT_GT(std::exp(logs / static_cast<double>(recording.launches.size())), least) << name_of(level);
+    EXPECT_GT(std::exp(logs / static_cast<double>(recording.launches.size())), least)
+        << name_of(level);
   }
 }
 
