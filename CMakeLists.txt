@@ -24,6 +24,8 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections $<$<BOOL:${LWSTUNE_WERROR}>:-Werror>)
 # GCC 12 sees overlapping copies in std::string that are not there (its bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Clang's -Wconversion, unlike GCC's, would also flag OpenCL's constants, which are plain ints.
+add_compile_options(-Wno-sign-conversion)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(LWSTUNE_SANITIZER)
   add_compile_options(-fsanitize=${LWSTUNE_SANITIZER} -fno-sanitize-recover=all

@@ -53,7 +53,7 @@ PassTotals tune_captures(std::vector<Task>& tasks, const Intake& intake, const S
 
 int tune_program(const Invocation& call) {
   const uint64_t pairs = call.has("pairs") ? call.parsed("pairs", parse_pairs) : usual_pairs;
-  if (call.flags.contains("LWSTUNE_DEVICE")) choose_device(present_devices(), call.settings.device);
+  if (!call.settings.device.empty()) choose_device(present_devices(), call.settings.device);
   const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
   const Store store = Store::open(call.settings.store);
   catch_stop_signals();

@@ -38,9 +38,9 @@ struct Peaks {
   double flops = 0;
 };
 
-// Whether a user's text picks this device: its id, or part of its name or its platform's.
+// Whether a user's text picks this device: its id, its type, or part of its name or its platform's.
 inline bool is_called(const DeviceFacts& facts, std::string_view text) {
-  return text == facts.id.text ||
+  return text == facts.id.text || lowercase(text) == name_of(facts.type) ||
          contains(lowercase(facts.name + '\n' + facts.platform), lowercase(text));
 }
 

@@ -18,7 +18,7 @@ DeviceFacts describe(cl_device_id device);
 // In the loader's order. Throws, with the remedy, when there is none.
 std::vector<Device> all_devices();
 
-// By index or part of a name; with no choice the first GPU, else the first device.
+// By index, type or part of a name; with no choice the first GPU, else the first device.
 Device choose_device(const std::vector<Device>& devices, std::string_view choice);
 
 // The device with this id, cut again from its parent if it was a sub-device.

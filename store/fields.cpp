@@ -18,11 +18,11 @@ constexpr long double most_items = 0x1p48L;
 Json parse_document(std::string_view text) {
   std::vector<std::set<std::string>> open_objects;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    using enum Json::parse_event_t;
+    using Event = Json::parse_event_t;
     if (depth > deepest) fail("values are nested more than {} deep", deepest);
-    if (event == object_start) open_objects.emplace_back();
-    if (event == object_end) open_objects.pop_back();
-    if (event != key) return true;
+    if (event == Event::object_start) open_objects.emplace_back();
+    if (event == Event::object_end) open_objects.pop_back();
+    if (event != Event::key) return true;
     if (!open_objects.back().insert(parsed.get<std::string>()).second) {
       fail("the field {} is given twice", dump(parsed));
     }

@@ -43,6 +43,10 @@ TEST_F(Cli, ItsOwnErrorsExitOne) {
   expect_refusal("tune missing.json", 1, "cannot read missing.json");
   expect_refusal("tune --store /proc/nowhere/store.db -- true", 1, "/proc/nowhere");
   expect_refusal("bench --device quantum", 1, "no device matches 'quantum'");
+  variables["LWSTUNE_DEVICE"] = "quantum";
+  expect_refusal("tune -- touch ran", 1, "no device matches 'quantum'");
+  EXPECT_FALSE(fs::exists(path("ran")));
+  variables.erase("LWSTUNE_DEVICE");
   variables["OCL_ICD_VENDORS"] = path("");
   expect_refusal("devices", 1, "no OpenCL device was found");
   expect_refusal("bench", 1, "no OpenCL device was found");

@@ -110,5 +110,11 @@ TEST(Fills, AreSeededWithinTheirBoundsAndRepeatTheirPattern) {
             std::string("\0>\0>", 4));
 }
 
+TEST(Devices, AnswerToTheirTypeAndToPartOfTheirName) {
+  const DeviceFacts facts{.name = "Card 9000", .type = DeviceType::gpu};
+  for (const char* text : {"gpu", "GPU", "card", "9000"}) EXPECT_TRUE(is_called(facts, text));
+  for (const char* text : {"cpu", "gp"}) EXPECT_FALSE(is_called(facts, text));
+}
+
 }  // namespace
 }  // namespace lwstune

@@ -83,7 +83,9 @@ TEST_F(Stores, SurviveTwoHundredKillsWithEveryCommittedResult) {
   const fs::path log = write("committed", "");
   for (int round = 0; round < 200; ++round) {
     const pid_t writer = fork();
-    for (int step = 0; writer == 0; ++step) {
+    int step = 0;
+    while (writer == 0) {
+      ++step;
       const Store own = store();
       const Result result = some_result(fmt::format("{}-{}", round, step));
       Transaction transaction(own.database());

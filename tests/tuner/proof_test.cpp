@@ -83,6 +83,7 @@ TEST_F(ShapeProof, ClearsAKernelBesideAReductionThroughHeadersAndPasting) {
 }
 
 // Each defines `$` as a function or macro of one int that leads to `@`, and hides that it does.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long entries wrap.
 constexpr std::string_view disguises[] = {
     "int $(int x) { return @(x); }",
     "int $(int);\nint $(int x) { return (int)@(x); }",
@@ -109,6 +110,7 @@ constexpr std::string_view disguises[] = {
     "struct $_s { int a; } $(int x) { struct $_s s = {@(x)}; return s; }\n#define $(x) $(x).a",
     "#define $_second(a, b) b\n#define $_first(a, b) a\n"
     "int $_a(int x) { return 0; $_second({, }) int $(int x) $_first({, }) return @(x); }"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 // Each defines `$` as the group call itself.
 constexpr std::string_view sources[] = {
