@@ -30,6 +30,7 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(LWSTUNE_SANITIZER)
   add_compile_options(-fsanitize=${LWSTUNE_SANITIZER} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${LWSTUNE_SANITIZER})
 endif()
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <span>
 
 #include "core/result.hpp"
@@ -14,5 +15,11 @@ double expected_excess(double lead, double deviation);
 
 // Of times taken in turn: their medians, and the geometric mean's 95% interval around the gain.
 Comparison compare_pairs(std::span<const Duration> baseline, std::span<const Duration> tuned);
+
+// Of the first `count` values of each.
+inline double dot(std::span<const double> a, std::span<const double> b, size_t count) {
+  a = a.first(count);
+  return std::inner_product(a.begin(), a.end(), b.first(count).begin(), 0.0);
+}
 
 }  // namespace lwstune

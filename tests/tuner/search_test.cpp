@@ -128,6 +128,60 @@ TEST(Search, StartsFromHintsAndNeverRunsWhatIsBarred) {
   EXPECT_EQ(run.timings.at(1).local, (Size{24, 10}));
 }
 
+TEST(Search, ACallersSizeThatAHintRulesOutIsStillTheBaseline) {
+  Problem problem = plane();
+  problem.is_nvidia = true;
+  problem.baseline = {2, 1};
+  problem.hints = {{32, 8}};
+  Synthetic meter(
+      [](const Size& local, size_t /*launch*/) { return local.items() > 2 ? 10 : 600; });
+  const Finding found = search(problem, meter, Level::normal, 1);
+  EXPECT_EQ(found.reason, Reason::none);
+  EXPECT_NEAR(found.comparison.gain(), 60, 0.01);
+}
+
+// Refuses, mistimes and miscomputes at random, on a landscape that may fit the model or defy it.
+class Erratic : public Meter {
+ public:
+  Erratic(const Problem& problem, Random& random) : problem_(problem), random_(random) {}
+  Sample run(const Size& local) override {
+    if (random_.unit() < trouble_) return {Status::refused};
+    const size_t groups = problem_.global.items() / (local.is_null() ? 64 : local.items());
+    const double ns = floor_ns_ + group_ns_ * static_cast<double>(groups);
+    return {Status::ok, Duration(std::lround(ns * std::exp(scatter_ * normal(random_))))};
+  }
+  Status verify(const Size& local) override {
+    if (random_.unit() < 0.3) return Status::wrong;
+    verified = local;
+    return Status::ok;
+  }
+  Size verified;
+
+ private:
+  const Problem& problem_;
+  Random& random_;
+  double trouble_ = 0.1 * random_.unit();
+  double floor_ns_ = 20'000 * random_.unit();
+  double group_ns_ = random_.unit();
+  double scatter_ = std::pow(random_.unit(), 3);
+};
+
+TEST(Search, AnyHintsAndAnyDeviceEndInTheBaselineOrAVerifiedCandidate) {
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    Random random(seed);
+    Problem problem = plane(seed % 5 == 0 ? DeviceType::cpu : DeviceType::gpu);
+    problem.is_nvidia = seed % 2 == 0;
+    const auto any = [&] { return problem.candidates[random.below(problem.candidates.size())]; };
+    if (seed % 7 != 0) problem.baseline = any();
+    for (uint64_t left = random.below(4); left > 0; --left) problem.hints.push_back(any());
+    if (seed % 3 == 0) problem.barred = {{any(), Status::crashed}};
+    Erratic meter(problem, random);
+    const Finding found = search(problem, meter, static_cast<Level>(1 + random.below(3)), seed);
+    EXPECT_EQ(found.local, found.reason == Reason::none ? meter.verified : problem.baseline)
+        << seed;
+  }
+}
+
 TEST(Search, OutOfTimeIsNotNothingToGain) {
   Synthetic meter([](const Size& /*local*/, size_t /*launch*/) { return 100; });
   meter.allowance = 3;

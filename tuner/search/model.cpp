@@ -83,10 +83,6 @@ double likeness(double squared_distance, double reach) {
   return 1 / (1 + squared_distance / square(reach));
 }
 
-double dot(const std::vector<double>& a, const std::vector<double>& b, size_t count) {
-  return std::inner_product(a.data(), a.data() + count, b.data(), 0.0);
-}
-
 }  // namespace
 
 Model::Model(const Problem& problem, const Strategy& strategy)
@@ -130,6 +126,7 @@ double Model::best_ns() const {
 
 void Model::observe(size_t index, Duration time, size_t samples, double noise) {
   Point& seen = points_[index];
+  if (!seen.is_open) return;
   seen.ns = static_cast<double>(time.count());
   seen.samples += samples;
   // One sample proves little: a tenth is allowed for its noise.
@@ -151,17 +148,16 @@ void Model::observe(size_t index, Duration time, size_t samples, double noise) {
 // Speeds are relative to the best, which moves, so they are worked out afresh.
 std::vector<double> Model::speeds(double best) const {
   std::vector<double> surprises;
+  const auto predicted = [&](const Point& point) {
+    return point.expected + dot(point.factors, surprises, surprises.size());
+  };
   for (const auto& [index, pivot] : observations_) {
     const Point& point = points_[index];
-    const double predicted = point.expected + dot(point.factors, surprises, surprises.size());
-    surprises.push_back(point.is_open ? (best / point.ns - predicted) / pivot : 0);
+    surprises.push_back(point.is_open ? (best / point.ns - predicted(point)) / pivot : 0);
   }
   std::vector<double> all;
   all.reserve(points_.size());
-  for (const Point& point : points_) {
-    all.push_back(point.is_open ? point.expected + dot(point.factors, surprises, surprises.size())
-                                : 0);
-  }
+  for (const Point& point : points_) all.push_back(point.is_open ? predicted(point) : 0);
   return all;
 }
 

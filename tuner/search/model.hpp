@@ -28,6 +28,8 @@ class Model {
   void observe(size_t index, Duration time, size_t samples, double noise);
   void exclude(size_t index) { points_[index].is_open = false; }
   bool is_sampled(size_t index) const { return points_[index].samples > 0; }
+  // False for a size that is excluded, or has too many groups to come near the best.
+  bool is_open(size_t index) const { return points_[index].is_open; }
 
   Advice advise(double noise) const;
 
@@ -41,7 +43,7 @@ class Model {
     std::vector<double> factors;  // Its row of the Cholesky factor: one for each observation.
     double ns = 0;
     size_t samples = 0;
-    bool is_open = true;
+    bool is_open = true;  // Once closed, its factors are no longer kept up.
   };
   struct Observation {
     size_t index;

@@ -117,7 +117,7 @@ class Search {
     for (const Size& hint : hints) {
       if (sizes.empty() || sampler_.is_out_of_time()) return;
       const size_t index = nearest_candidate(hint);
-      if (!model_.is_sampled(index)) visit(index);
+      if (model_.is_open(index) && !model_.is_sampled(index)) visit(index);
     }
   }
 

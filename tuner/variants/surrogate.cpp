@@ -15,10 +15,6 @@ constexpr double roughness = 0.02;
 constexpr double weight_doubt = 1.5;
 constexpr double weight_step = 2;
 
-double dot(const std::vector<double>& a, const std::vector<double>& b, size_t count) {
-  return std::inner_product(a.data(), a.data() + count, b.data(), 0.0);
-}
-
 }  // namespace
 
 // Matérn's, of order 3/2.
