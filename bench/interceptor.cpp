@@ -27,19 +27,29 @@ cl_int launch_unless_idle(Args... args) {
   return is_driver_idle ? CL_SUCCESS : api.clEnqueueNDRangeKernel(args...);
 }
 
+struct Program {
+  std::string name;
+  ProgramSpec spec;
+  Binary binary;
+};
+
 struct Rig {
   Rig() {
     setenv("LWSTUNE_STORE", (scratch.path() / "store.db").c_str(), 1);
     const Store store = Store::open(scratch.path() / "store.db");
     for (size_t shape = 1; shape <= stored_shapes; ++shape) {
-      Result result =
-          Result::pending(device.facts.id, {identify(spec).id, "k", {{shape * smallest_range}}});
+      Result result = Result::pending(device.facts.id,
+                                      {identify(line.spec).id, "k", {{shape * smallest_range}}});
       static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
       result.local = {smallest_range};
       store.put(result);
     }
-    binary = Engine(device).take_binary(spec, {});
-    store.put(device.facts.id, identify(spec).id, binary);
+    for (const std::string& kernel : words("bias_relu conv3x3 depthwise3x3 gemv max_pool softmax"))
+      network.spec.code += read_file(Installation::own().corpus / (kernel + ".cl"));
+    for (Program* program : {&line, &network}) {
+      program->binary = Engine(device).take_binary(program->spec, {});
+      store.put(device.facts.id, identify(program->spec).id, program->binary);
+    }
 
     bare.clEnqueueNDRangeKernel = launch_unless_idle;
     void* layer = dlopen(Installation::own().layer.c_str(), RTLD_NOW);
@@ -50,8 +60,9 @@ struct Rig {
           "load the layer");
   }
 
-  cl_program build_through(const Table& table, const std::string& options = "") const {
-    const char* text = spec.code.c_str();
+  cl_program build_through(const Table& table, const Program& from,
+                           const std::string& options = "") const {
+    const char* text = from.spec.code.c_str();
     cl_program program = table.clCreateProgramWithSource(context.get(), 1, &text, nullptr, nullptr);
     check(table.clBuildProgram(program, 0, nullptr, options.c_str(), nullptr, nullptr), "build");
     return program;
@@ -61,9 +72,10 @@ struct Rig {
   Device device = choose_device(all_devices(), Settings::from_environment().device);
   Handle<cl_context> context = create("create a context", api.clCreateContext, nullptr, 1U,
                                       &device.handle, nullptr, nullptr);
-  ProgramSpec spec{.code =
-                       "kernel void k(global float* p) { if (p) p[get_global_id(0)] = tanh(*p); }"};
-  Binary binary;
+  Program line{
+      "one-line",
+      {.code = "kernel void k(global float* p) { if (p) p[get_global_id(0)] = tanh(*p); }"}};
+  Program network{"six-kernels"};
   Table bare = api;
   const Table* hooked = nullptr;
 };
@@ -73,7 +85,7 @@ struct Host {
   Host(const Rig& rig, const Table& through)
       : table(through),
         queue(table.clCreateCommandQueue(rig.context.get(), rig.device.handle, 0, nullptr)),
-        program(rig.build_through(table)) {}
+        program(rig.build_through(table, rig.line)) {}
 
   cl_kernel make_kernel() const { return table.clCreateKernel(program, "k", nullptr); }
   cl_int launch(cl_kernel kernel, size_t range) const {
@@ -132,15 +144,25 @@ void add_host_benchmarks(const std::string& name, const Host& host) {
   })->Iterations(1'000'000);
 }
 
-void add_build_benchmark(const std::string& name, const Table& table,
-                         const std::function<cl_program()>& make) {
-  add("build/" + name,
-      [&table, make](benchmark::State& state) {
-        while (state.KeepRunning()) table.clReleaseProgram(make());
-      })
-      ->UseRealTime()
-      ->Unit(benchmark::kMillisecond)
-      ->MinTime(2);
+void add_build_benchmarks(const Rig& rig, const Program& program) {
+  const auto add_way = [&](const char* way, const Table& table,
+                           const std::function<cl_program()>& make) {
+    add(fmt::format("build/{}/{}", program.name, way),
+        [&table, make](benchmark::State& state) {
+          while (state.KeepRunning()) table.clReleaseProgram(make());
+        })
+        ->UseRealTime()
+        ->Unit(benchmark::kMillisecond)
+        ->MinTime(2);
+  };
+  add_way("cold", rig.bare,
+          [&] { return rig.build_through(rig.bare, program, "-DCOLD_" + digest(unique_name())); });
+  add_way("warm-driver-cache", rig.bare, [&] { return rig.build_through(rig.bare, program); });
+  add_way("bare-binary", rig.bare, [&] {
+    return build(rig.context.get(), rig.device.handle, {CodeKind::binary, program.binary.bytes})
+        .disown();
+  });
+  add_way("served", *rig.hooked, [&] { return rig.build_through(*rig.hooked, program); });
 }
 
 }  // namespace
@@ -156,15 +178,8 @@ void add_benchmarks(const std::vector<std::string>& /*operands*/) {
   add_host_benchmarks("bare", bare);
   add_host_benchmarks("lwstune", hooked);
 
-  add_build_benchmark("cold", rig.bare, [] {
-    return rig.build_through(rig.bare, "-DCOLD_" + digest(unique_name()));
-  });
-  add_build_benchmark("warm-driver-cache", rig.bare, [] { return rig.build_through(rig.bare); });
-  add_build_benchmark("bare-binary", rig.bare, [] {
-    return build(rig.context.get(), rig.device.handle, {CodeKind::binary, rig.binary.bytes})
-        .disown();
-  });
-  add_build_benchmark("served", *rig.hooked, [] { return rig.build_through(*rig.hooked); });
+  add_build_benchmarks(rig, rig.line);
+  add_build_benchmarks(rig, rig.network);
 }
 
 }  // namespace lwstune
