@@ -1,7 +1,7 @@
 add_executable(lwstune_cli
   bench.cpp check.cpp command.cpp compare.cpp devices.cpp door.cpp export.cpp import.cpp list.cpp
   main.cpp profile.cpp progress.cpp prune.cpp replay.cpp report.cpp run.cpp run_paths.cpp serve.cpp
-  status.cpp trial.cpp tune.cpp tuning.cpp)
+  status.cpp trial.cpp tune.cpp tuning.cpp ../tuner/affinity.cpp)
 target_link_libraries(lwstune_cli PRIVATE lwstune_tuner lwstune_report CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS LWSTUNE_VERSION="${PROJECT_VERSION}")

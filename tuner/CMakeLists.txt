@@ -16,7 +16,7 @@ set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
 
 add_subdirectory(library)
 
-add_executable(lwstune_worker worker/main.cpp)
+add_executable(lwstune_worker affinity.cpp worker/main.cpp)
 target_link_libraries(lwstune_worker PRIVATE lwstune_tuner)
 set_target_properties(lwstune_worker PROPERTIES
   OUTPUT_NAME lwstune-worker

@@ -72,6 +72,14 @@ TEST_F(Cli, AProgramKeepsItsStreamsAndStatus) {
   EXPECT_THAT(lwstune("tune -- true").err, HasSubstr("saw no OpenCL call"));
 }
 
+TEST_F(Cli, AProgramKeepsItsCoresWhateverOpenMpIsTold) {
+  variables["OMP_PROC_BIND"] = "true";
+  const CommandLine cores{"grep", "Cpus_allowed_list", "/proc/self/status"};
+  const std::string bare = execute(cores).out;
+  ASSERT_THAT(bare, HasSubstr("Cpus_allowed_list"));
+  for (const char* mode : {"tune", "run"}) EXPECT_EQ(execute(command(mode, cores)).out, bare);
+}
+
 TEST_F(Cli, SignalsReachTheProgram) {
   const pid_t pass = start(command(
       "tune", {"sh", "-c", "trap 'exit 9' TERM; touch ready; while :; do sleep 0.05; done"}));
