@@ -107,12 +107,18 @@ cl_int kernel_info(cl_kernel kernel, cl_kernel_info name, size_t room, void* val
 
 cl_int argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room,
                      void* value, size_t* size) {
-  if (const StandIn* stand_in = stand_in_of(kernel)) {
-    const auto question = [&] { return argument_question(name_of_kernel(kernel), index, name); };
-    if (const Answer* answer = recorded(*stand_in, question))
-      return give(*answer, room, value, size);
-  }
-  return api.clGetKernelArgInfo(kernel, index, name, room, value, size);
+  const StandIn* stand_in = stand_in_of(kernel);
+  if (stand_in == nullptr) return api.clGetKernelArgInfo(kernel, index, name, room, value, size);
+  const auto answer_to = [&](cl_uint argument, cl_kernel_arg_info what) {
+    return recorded(*stand_in,
+                    [&] { return argument_question(name_of_kernel(kernel), argument, what); });
+  };
+  if (const Answer* answer = answer_to(index, name)) return give(*answer, room, value, size);
+  const cl_int error = api.clGetKernelArgInfo(kernel, index, name, room, value, size);
+  if (error != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) return error;
+  const Answer* refusal = answer_to(index, no_such_name);
+  if (refusal == nullptr) refusal = answer_to(no_such_argument, CL_KERNEL_ARG_NAME);
+  return refusal != nullptr && refusal->error != CL_SUCCESS ? refusal->error : error;
 }
 
 // Some drivers count a context's programs among its references.

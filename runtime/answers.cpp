@@ -32,7 +32,11 @@ std::map<std::string, Answer> record_answers(cl_program program, cl_device_id de
     answers[kernel_question(name, CL_KERNEL_ATTRIBUTES)] =
         ask(api.clGetKernelInfo, kernel.get(), CL_KERNEL_ATTRIBUTES);
     const auto count = info<cl_uint>(api.clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
+    answers[argument_question(name, no_such_argument, CL_KERNEL_ARG_NAME)] =
+        ask(api.clGetKernelArgInfo, kernel.get(), count, CL_KERNEL_ARG_NAME);
     for (cl_uint index = 0; index < count; ++index) {
+      answers[argument_question(name, index, no_such_name)] =
+          ask(api.clGetKernelArgInfo, kernel.get(), index, no_such_name);
       for (cl_uint what = CL_KERNEL_ARG_ADDRESS_QUALIFIER; what <= CL_KERNEL_ARG_NAME; ++what) {
         answers[argument_question(name, index, what)] =
             ask(api.clGetKernelArgInfo, kernel.get(), index, what);

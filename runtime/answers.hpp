@@ -14,6 +14,9 @@ namespace lwstune {
 std::string build_question(cl_program_build_info name);
 std::string kernel_question(std::string_view kernel, cl_kernel_info name);
 std::string argument_question(std::string_view kernel, cl_uint index, cl_kernel_arg_info name);
+// These stand for every index, and for every name, that the driver refuses.
+constexpr cl_uint no_such_argument = CL_UINT_MAX;
+constexpr cl_kernel_arg_info no_such_name = 0;
 
 std::map<std::string, Answer> record_answers(cl_program program, cl_device_id device);
 

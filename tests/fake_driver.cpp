@@ -6,6 +6,7 @@
 //   memory=N    buffers of over N bytes cannot be made, and reads of them fail
 //   version=N   is added to the driver's version
 //   binaries=refused   no binary loads
+//   binaries=forgetful   a binary's kernels know nothing of their arguments, as on Intel's runtime
 //   il=text     IL is accepted, and is OpenCL C
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -120,10 +121,20 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
 cl_program from_binary(cl_context context, cl_uint count, const cl_device_id* devices,
                        const size_t* sizes, const unsigned char** binaries, cl_int* status,
                        cl_int* error) {
-  if (rule("binaries").empty())
+  if (rule("binaries") != "refused")
     return real.clCreateProgramWithBinary(context, count, devices, sizes, binaries, status, error);
   if (error != nullptr) *error = CL_INVALID_BINARY;
   return nullptr;
+}
+
+cl_int argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room,
+                     void* value, size_t* size) {
+  cl_program program = nullptr;
+  size_t source_size = 0;
+  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
+  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &source_size);
+  return source_size <= 1 ? CL_KERNEL_ARG_INFO_NOT_AVAILABLE
+                          : real.clGetKernelArgInfo(kernel, index, name, room, value, size);
 }
 
 cl_program from_il(cl_context context, const void* il, size_t size, cl_int* error) {
@@ -154,6 +165,7 @@ void* pocl() {
     table.clEnqueueReadBuffer = read;
     table.clGetDeviceInfo = device_info;
     table.clCreateProgramWithBinary = from_binary;
+    if (rule("binaries") == "forgetful") table.clGetKernelArgInfo = argument_info;
     if (!rule("il").empty()) table.clCreateProgramWithIL = from_il;
     return opened;
   }();

@@ -90,7 +90,9 @@ void interrogate(const Host& host, cl::Program& program) {
     fmt::print("own program: {}\n", kernel.getInfo<CL_KERNEL_PROGRAM>()() == program());
     for (cl_uint name = CL_KERNEL_ARG_ADDRESS_QUALIFIER; name <= CL_KERNEL_ARG_NAME; ++name) {
       show("argument", clGetKernelArgInfo, kernel(), 0U, name);
+      show("no such argument", clGetKernelArgInfo, kernel(), 9U, name);
     }
+    show("no such question", clGetKernelArgInfo, kernel(), 0U, cl_uint{CL_DEVICE_NAME});
   }
   show("references", clGetProgramInfo, program(), cl_uint{CL_PROGRAM_REFERENCE_COUNT});
   show("context", clGetContextInfo, host.context(), cl_uint{CL_CONTEXT_REFERENCE_COUNT});

@@ -25,6 +25,11 @@ TEST_F(Binaries, AServedProgramAnswersAsOneBuiltFromSource) {
   EXPECT_THAT(expect_invisible(host("questions")), HasSubstr("2 served from the store"));
 }
 
+TEST_F(Binaries, AndSoDoesOneWhoseDriverForgetsItsArguments) {
+  fake("binaries=forgetful");
+  EXPECT_THAT(expect_invisible(host("questions")), HasSubstr("2 served from the store"));
+}
+
 TEST_F(Binaries, NothingIsCompiledWithAnEmptyDriverCache) {
   lwstune("tune", host("plain"));
   variables["POCL_CACHE_DIR"] = path("empty");
