@@ -81,6 +81,8 @@ TEST_F(Cli, AProgramKeepsItsCoresWhateverOpenMpIsTold) {
 }
 
 TEST_F(Cli, SignalsReachTheProgram) {
+  if (contains(LWSTUNE_SANITIZER, "thread"))
+    GTEST_SKIP() << "ThreadSanitizer holds a signal back until waitpid returns";
   const pid_t pass = start(command(
       "tune", {"sh", "-c", "trap 'exit 9' TERM; touch ready; while :; do sleep 0.05; done"}));
   wait_until([&] { return fs::exists(path("ready")); });
