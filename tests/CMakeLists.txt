@@ -30,8 +30,9 @@ gtest_discover_tests(lwstune_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 add_test(NAME Conformance.PiglitSeesNoDifference
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/conformance --quick $<TARGET_FILE:lwstune_cli>)
 # Piglit's programs are not built with the sanitizer that our layer would need.
-set_tests_properties(Conformance.PiglitSeesNoDifference PROPERTIES
-  DISABLED $<BOOL:${LWSTUNE_SANITIZER}>)
+if(LWSTUNE_SANITIZER)
+  set_tests_properties(Conformance.PiglitSeesNoDifference PROPERTIES DISABLED ON)
+endif()
 
 if(LWSTUNE_FUZZERS)
   add_custom_target(fuzzers)
