@@ -5,8 +5,8 @@
 #include <dlfcn.h>
 #include <sys/resource.h>
 
+#include "bench/judge.hpp"
 #include "bench/main.hpp"
-#include "core/settings.hpp"
 #include "runtime/build.hpp"
 #include "store/store.hpp"
 #include "tuner/engine.hpp"
@@ -69,7 +69,7 @@ struct Rig {
   }
 
   ScratchFolder scratch;
-  Device device = choose_device(all_devices(), Settings::from_environment().device);
+  Device device = chosen_device();
   Handle<cl_context> context = create("create a context", api.clCreateContext, nullptr, 1U,
                                       &device.handle, nullptr, nullptr);
   Program line{
@@ -168,13 +168,10 @@ void add_build_benchmarks(const Rig& rig, const Program& program) {
 }  // namespace
 
 void add_benchmarks(const std::vector<std::string>& /*operands*/) {
-  open_loader();
   static const Rig rig;
   static const Host bare(rig, rig.bare);
   static const Host hooked(rig, *rig.hooked);
   if (rig.hooked->clSetKernelArg != rig.bare.clSetKernelArg) fail("clSetKernelArg is hooked");
-  benchmark::AddCustomContext("device",
-                              rig.device.facts.name + ", driver " + rig.device.facts.driver);
   add_host_benchmarks("bare", bare);
   add_host_benchmarks("lwstune", hooked);
 

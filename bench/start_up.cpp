@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "bench/judge.hpp"
 #include "bench/main.hpp"
-#include "core/settings.hpp"
 #include "store/store.hpp"
 #include "tuner/engine.hpp"
 #include "tuner/installation.hpp"
@@ -72,8 +72,7 @@ void compare(benchmark::State& state, const DeviceId& device, const std::string&
 }  // namespace
 
 void add_benchmarks(const std::vector<std::string>& /*operands*/) {
-  open_loader();
-  const Device device = choose_device(all_devices(), Settings::from_environment().device);
+  const Device device = chosen_device();
   const std::string binary = Engine(device).take_binary({.code = "kernel void k() {}"}, {}).bytes;
   add("start-up",
       [id = device.facts.id, binary](benchmark::State& state) { compare(state, id, binary); })

@@ -55,8 +55,7 @@ int list(const Invocation& call) {
     std::vector<Result> own = results;
     std::erase_if(own, [&](const Result& result) { return result.device != device.id; });
     if (own.empty()) continue;
-    print(fmt::format("{}\n{}{}\n", printable(device_text(device)), results_table(own).text(),
-                      parameters_text(own)));
+    print(fmt::format("{}\n{}\n", printable(device_text(device)), results_text(own)));
   }
   print(reasons_text(results));
   return 0;

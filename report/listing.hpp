@@ -27,6 +27,10 @@ void sort_heaviest_first(std::vector<Result>& results);
 Table results_table(const std::vector<Result>& results, Duration total = {});
 // One line for each result that has parameters.
 std::string parameters_text(const std::vector<Result>& results);
+// The table for a terminal, and then those lines.
+inline std::string results_text(const std::vector<Result>& results, Duration total = {}) {
+  return results_table(results, total).text() + parameters_text(results);
+}
 // The fields are described in docs/commands.md.
 nlohmann::ordered_json results_json(const std::vector<Result>& results,
                                     const std::vector<DeviceFacts>& devices);

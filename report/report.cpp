@@ -34,8 +34,8 @@ std::vector<std::string> findings(const DeviceReport& part) {
 std::string as_text(const DeviceReport& part) {
   std::string text = printable(device_text(part.device)) + "\n\n";
   for (const std::string& line : findings(part)) text += printable(line) + '\n';
-  return text + '\n' + results_table(part.results, part.payoff.before).text() +
-         parameters_text(part.results) + '\n' + reasons_text(part.results) + '\n';
+  return text + '\n' + results_text(part.results, part.payoff.before) + '\n' +
+         reasons_text(part.results) + '\n';
 }
 
 std::string as_markdown(const DeviceReport& part) {

@@ -10,13 +10,11 @@ namespace {
 
 std::string device_section(const std::vector<Result>& results, Duration total, size_t most_rows) {
   // A fold that hides one row saves nothing.
-  if (results.size() - 1 <= most_rows)
-    return results_table(results, total).text() + parameters_text(results);
+  if (results.size() - 1 <= most_rows) return results_text(results, total);
   const auto fold = results.begin() + static_cast<ptrdiff_t>(most_rows);
   const std::vector<Result> rest(fold, results.end());
   const double share = total > Duration{} ? ratio(Payoff::of(rest).before, total) : 0;
-  return results_table({results.begin(), fold}, total).text() +
-         parameters_text({results.begin(), fold}) +
+  return results_text({results.begin(), fold}, total) +
          fmt::format(
              "and {} more with {:.1f}% of the time, {} of them tuned; lwstune list shows all\n",
              rest.size(), 100 * share, std::ranges::count(rest, Outcome::tuned, &Result::outcome));

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/text.hpp"
+#include "runtime/build.hpp"
 
 namespace lwstune {
 
@@ -18,8 +19,9 @@ std::string argument_question(std::string_view kernel, cl_uint index, cl_kernel_
   return fmt::format("{} {} {:x}", kernel, index, name);
 }
 
-std::map<std::string, Answer> record_answers(cl_program program, cl_device_id device) {
-  std::map<std::string, Answer> answers;
+Binary binary_of(cl_program program, cl_device_id device, Duration build_time) {
+  Binary binary{read_binary(program, device), {}, build_time};
+  std::map<std::string, Answer>& answers = binary.answers;
   for (const cl_uint name : std::initializer_list<cl_uint>{
            CL_PROGRAM_BUILD_OPTIONS, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_BINARY_TYPE}) {
     answers[build_question(name)] = ask(api.clGetProgramBuildInfo, program, device, name);
@@ -43,7 +45,7 @@ std::map<std::string, Answer> record_answers(cl_program program, cl_device_id de
       }
     }
   }
-  return answers;
+  return binary;
 }
 
 cl_int give_bytes(std::string_view bytes, size_t room, void* value, size_t* size) {

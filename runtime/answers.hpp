@@ -18,7 +18,8 @@ std::string argument_question(std::string_view kernel, cl_uint index, cl_kernel_
 constexpr cl_uint no_such_argument = CL_UINT_MAX;
 constexpr cl_kernel_arg_info no_such_name = 0;
 
-std::map<std::string, Answer> record_answers(cl_program program, cl_device_id device);
+// A built program's bytes, with its answers.
+Binary binary_of(cl_program program, cl_device_id device, Duration build_time);
 
 // Gives an answer as a clGet*Info function does.
 cl_int give_bytes(std::string_view bytes, size_t room, void* value, size_t* size);

@@ -179,8 +179,7 @@ Binary Engine::take_binary(const ProgramSpec& spec,
   }
   if (on_build_) on_build_();
   cl_device_id device = bench_.device().handle;
-  Binary binary{read_binary(program.built.get(), device),
-                record_answers(program.built.get(), device), program.build_time};
+  Binary binary = binary_of(program.built.get(), device, program.build_time);
   // A host that is served this gave its own options, not those that lead into a kept folder.
   if (!spec.root.empty())
     binary.answers[build_question(CL_PROGRAM_BUILD_OPTIONS)].value = spec.options + '\0';

@@ -68,11 +68,7 @@ bool waits_for_user(const LaunchCall& call) {
 // What no shape proof will have looked at: an object that was set as plain bytes would be tuned in
 // place, and a tolerance is for numbers.
 void read_signature(const Cache& cache, Launch& launch) {
-  ProgramSpec spec = *launch.program;
-  if (launch.space) {
-    const Variants variants(launch);
-    spec = *variants.launch(variants.reference()).program;
-  }
+  ProgramSpec spec = *reference_program(launch);
   spec.options += " -cl-kernel-arg-info";
   const auto kernel = make_kernel(
       build_afresh(cache.context.get(), cache.device.handle, spec).get(), launch.kernel);

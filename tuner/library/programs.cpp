@@ -53,9 +53,7 @@ const Programs::Built& Programs::get(const ProgramSpec& spec) {
 void Programs::store_binary(Built& built) {
   if (!std::exchange(built.is_unstored, false)) return;
   try {
-    cl_program program = built.program.get();
-    const Binary binary{read_binary(program, cache_.device.handle),
-                        record_answers(program, cache_.device.handle), built.build_time};
+    const Binary binary = binary_of(built.program.get(), cache_.device.handle, built.build_time);
     cache_.use([&](const StoreStack& stores) {
       stores.top().put(cache_.device.facts.id, built.id, binary);
       hold_to(stores.top(), cache_.settings.store_limit);

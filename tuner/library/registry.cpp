@@ -65,12 +65,7 @@ void Registry::add(const KernelSpec& spec) {
   if (const std::shared_lock lock(mutex_); true) refuse_twin();
   const Launch launch =
       launch_of(spec, feasible(spec.precision.value_or(cache_.options.precision), cache_.info));
-  std::shared_ptr<const ProgramSpec> program = launch.program;
-  if (launch.space) {
-    const Variants variants(launch);
-    program = variants.launch(variants.reference()).program;
-  }
-  const std::shared_ptr<Entry> entry = make_entry(launch, *program, spec.terms);
+  const std::shared_ptr<Entry> entry = make_entry(launch, *reference_program(launch), spec.terms);
   read_stores(*entry);
   const std::lock_guard lock(mutex_);
   refuse_twin();

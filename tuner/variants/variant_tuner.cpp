@@ -205,9 +205,7 @@ class VariantTuner : public Meter {
     tuning_.result.variant = {variants_.values(index_of(key)), built.launch.global, identity.id};
     if (!identity.can_be_stored()) return;
     if (on_build_) on_build_();
-    cl_program program = built.program.get();
-    tuning_.binary = {read_binary(program, bench_.device().handle),
-                      record_answers(program, bench_.device().handle), built.build_time};
+    tuning_.binary = binary_of(built.program.get(), bench_.device().handle, built.build_time);
   }
 
   size_t count(Status status) const {

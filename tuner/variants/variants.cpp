@@ -255,4 +255,10 @@ Launch Variants::launch(Index index) const {
   return launch;
 }
 
+std::shared_ptr<const ProgramSpec> reference_program(const Launch& launch) {
+  if (!launch.space) return launch.program;
+  const Variants variants(launch);
+  return variants.launch(variants.reference()).program;
+}
+
 }  // namespace lwstune

@@ -56,4 +56,7 @@ class Variants {
   Index reference_ = 0;
 };
 
+// The launch's program; with parameters, its reference variant's.
+std::shared_ptr<const ProgramSpec> reference_program(const Launch& launch);
+
 }  // namespace lwstune
