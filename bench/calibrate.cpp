@@ -1,51 +1,79 @@
-// Chooses the search's beliefs by an evolution strategy, and prints them for strategy.cpp.
-//   calibrate GENERATIONS SAMPLED.json JUDGE.json [SAMPLED.json JUDGE.json]...
-// It never sees the kernels that are set aside.
+// Fits the search's priors by an evolution strategy, and prints tuner/search/priors.hpp.
+//   calibrate [RECORDINGS_FOLDER [GENERATIONS]]
+// It starts from a neutral prior and is seeded, so the same recordings give the same numbers. It
+// never sees the kernels that are set aside.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <future>
-#include <numbers>
 
 #include "bench/tally.hpp"
-#include "store/recording.hpp"
+#include "store/formats/recording.hpp"
 #include "tuner/search/recorded_meter.hpp"
 #include "tuner/search/search.hpp"
 
 namespace lwstune {
 namespace {
 
-constexpr size_t pairs_a_generation = 24;
+constexpr int usual_generations = 80;
+constexpr size_t pairs_a_generation = 32;
 constexpr double step = 0.35;
 // What spending all of ACL normal's cost is held against the speed of the picks.
-constexpr double cost_weight = 0.3;
-// Pulls towards the present beliefs, so that few recordings cannot lead far astray.
-constexpr double caution = 0.00003;
+constexpr double cost_weight = 0.1;
+// Pulls towards the neutral prior, so that few recordings cannot lead far astray.
+constexpr double caution = 0.0002;
 
 struct Case {
   Problem problem;
   Landscape sampled;
-  std::map<Size, double> shares;
+  std::map<Candidate, double> shares;
 };
 
-// Offsets from the present strategy: added to effects, multiplied into the rest.
+// Every trait costs a little speed, by an amount that is not known.
+Prior neutral_prior() {
+  Prior prior{.shape_spread = 0.1,
+              .shape_reach = 2.5,
+              .axis_spread = 0.1,
+              .axis_reach = 3,
+              .own_spread = 0.03};
+  for (const auto& [name, trait] : all_traits) {
+    prior.effect.*trait = -0.1;
+    prior.spread.*trait = 0.15;
+  }
+  prior.effect.constant = 0.85;
+  return prior;
+}
+
+// Offsets from the neutral prior: added to effects, and multiplied into the rest.
 using Genes = std::vector<double>;
-constexpr size_t gene_count = 2 * (2 * trait_count + 5) + 1;
+constexpr size_t gene_count = 2 * (2 * std::size(all_traits) + std::size(all_scales));
 
 Strategy express(const Problem& problem, const Genes& genes) {
   Strategy strategy = strategy_for(problem, Level::normal);
   auto gene = genes.begin();
-  for (Beliefs* beliefs : {&strategy.sparse, &strategy.full}) {
-    for (double& effect : beliefs->effect) effect += 0.15 * *gene++;
-    for (double& doubt : beliefs->doubt) doubt *= std::exp(*gene++);
-    for (double* part : {&beliefs->shape_doubt, &beliefs->shape_reach, &beliefs->axis_doubt,
-                         &beliefs->axis_reach, &beliefs->own_doubt}) {
-      *part *= std::exp(*gene++);
+  for (Prior* prior : {&strategy.sparse, &strategy.full}) {
+    *prior = neutral_prior();
+    for (const auto& [name, trait] : all_traits) {
+      prior->effect.*trait += 0.15 * *gene++;
+      prior->spread.*trait *= std::exp(*gene++);
     }
+    for (const auto& [name, scale] : all_scales) prior->*scale *= std::exp(*gene++);
   }
-  strategy.effort.least_worth *= std::exp(*gene);
   return strategy;
+}
+
+void print_prior(const std::string& name, const Prior& prior) {
+  fmt::print("constexpr Prior {}{{", name);
+  for (const auto& [part, numbers] :
+       {std::pair{"effect", prior.effect}, {"spread", prior.spread}}) {
+    std::vector<std::string> members;
+    for (const auto& [trait, member] : all_traits)
+      members.push_back(fmt::format(".{} = {:.2f}", trait, numbers.*member));
+    fmt::print(".{} = {{{}}}, ", part, fmt::join(members, ", "));
+  }
+  for (const auto& [scale, member] : all_scales) fmt::print(".{} = {:.3f}, ", scale, prior.*member);
+  fmt::print("}};\n\n");
 }
 
 class Calibration {
@@ -57,7 +85,7 @@ class Calibration {
       Case one{recorded_problem(sampled.device, launch.shape, launch.landscape), launch.landscape};
       const Landscape& twin = twin_of(launch, judged);
       for (const Timing& timing : twin.timings)
-        one.shares[timing.local] = ratio(twin.best_time(), median(timing.samples));
+        one.shares[timing.candidate] = ratio(twin.best_time(), median(timing.samples));
       RecordedMeter meter(one.sampled, 1);
       Bill bill;
       bill.run(acl, one.problem, meter, 1);
@@ -66,28 +94,37 @@ class Calibration {
     }
   }
 
-  void run(int generations) {
+  void run(const std::string& device, int generations) {
     Genes genes(gene_count);
     for (int generation = 0; generation < generations; ++generation) {
       if (generation % 20 == 0) report(genes);
-      auto other_half =
-          std::async(std::launch::async, &Calibration::slope, this, genes, random_.next());
-      const Genes first = slope(genes, random_.next());
-      const Genes second = other_half.get();
+      std::vector<std::future<Trial>> trials;
+      while (trials.size() < pairs_a_generation)
+        trials.push_back(
+            std::async(std::launch::async, &Calibration::try_step, this, genes, random_.next()));
+      Genes slope(gene_count);
+      double squares = 1e-12;
+      for (std::future<Trial>& trial : trials) {
+        const auto [way, rise] = trial.get();
+        for (size_t at = 0; at < gene_count; ++at) slope[at] += rise * way[at];
+        squares += rise * rise;
+      }
       const double rate = 0.6 * (1 - 0.8 * generation / generations);
-      for (size_t at = 0; at < gene_count; ++at) genes[at] += rate * (first[at] + second[at]);
+      for (size_t at = 0; at < gene_count; ++at)
+        genes[at] += rate * slope[at] / std::sqrt(squares * gene_count);
     }
     report(genes);
     const Strategy strategy = express(cases_.front().problem, genes);
-    for (const Beliefs& it : {strategy.sparse, strategy.full}) {
-      fmt::print("{{{{{:.2f}}}, {{{:.2f}}}, {:.3f}, {:.1f}, {:.3f}, {:.1f}, {:.3f}}}\n",
-                 fmt::join(it.effect, ", "), fmt::join(it.doubt, ", "), it.shape_doubt,
-                 it.shape_reach, it.axis_doubt, it.axis_reach, it.own_doubt);
-    }
-    fmt::print("least_worth {:.5f}\n", strategy.effort.least_worth);
+    print_prior(device + "_sparse", strategy.sparse);
+    print_prior(device + "_full", strategy.full);
   }
 
  private:
+  struct Trial {
+    Genes way;
+    double rise = 0;
+  };
+
   struct Score {
     double log_share = 0;
     double shortfall = 0;  // Beyond the first 7%, since no launch should be far off.
@@ -107,10 +144,10 @@ class Calibration {
     for (int round = 0; round < rounds; ++round) {
       for (const Case& one : cases_) {
         RecordedMeter meter(one.sampled, random.next());
-        const Finding found =
+        const SearchResult found =
             search(one.problem, meter, Level::normal, 1, express(one.problem, genes));
         const Landscape& run = found.landscape;
-        const double loss = -std::log(one.shares.at(found.local));
+        const double loss = -std::log(one.shares.at(found.candidate));
         score.log_share -= loss / count;
         score.shortfall += std::max(0.0, loss - 0.07) / count;
         score.cost +=
@@ -122,29 +159,19 @@ class Calibration {
     return score;
   }
 
-  // Of unit length or less, from mirrored trials on the same samples.
-  Genes slope(const Genes& genes, uint64_t seed) const {
+  // A random step and its mirror image, on the same samples.
+  Trial try_step(const Genes& genes, uint64_t seed) const {
     Random random(seed);
-    Genes total(gene_count);
-    double squares = 1e-12;
-    for (size_t pair = 0; pair < pairs_a_generation / 2; ++pair) {
-      Genes way(gene_count);
-      for (double& part : way)
-        part = std::sqrt(-2 * std::log(1 - random.unit())) *
-               std::cos(2 * std::numbers::pi * random.unit());
-      const uint64_t samples = random.next();
-      double rise = 0;
-      for (const double sign : {1, -1}) {
-        Genes trial = genes;
-        for (size_t at = 0; at < gene_count; ++at) trial[at] += sign * step * way[at];
-        rise += sign * score(trial, samples, 1).value();
-        for (const double gene : trial) rise -= sign * caution * gene * gene;
-      }
-      for (size_t at = 0; at < gene_count; ++at) total[at] += rise * way[at];
-      squares += rise * rise;
+    Trial trial{Genes(gene_count)};
+    for (double& part : trial.way) part = random.normal();
+    const uint64_t samples = random.next();
+    for (const double sign : {1, -1}) {
+      Genes moved = genes;
+      for (size_t at = 0; at < gene_count; ++at) moved[at] += sign * step * trial.way[at];
+      trial.rise += sign * score(moved, samples, 1).value();
+      for (const double gene : moved) trial.rise -= sign * caution * gene * gene;
     }
-    for (double& part : total) part /= std::sqrt(squares * gene_count) * 2;
-    return total;
+    return trial;
   }
 
   void report(const Genes& genes) const {
@@ -162,13 +189,19 @@ class Calibration {
 }  // namespace lwstune
 
 int main(int argc, char** argv) try {
-  if (argc < 4 || argc % 2 != 0)
-    lwstune::fail("usage: calibrate GENERATIONS SAMPLED.json JUDGE.json...");
-  lwstune::Calibration calibration;
-  for (int at = 2; at < argc; at += 2) {
-    calibration.add(lwstune::read_recording(argv[at]), lwstune::read_recording(argv[at + 1]));
+  using namespace lwstune;
+  const fs::path folder = argc > 1 ? argv[1] : LWSTUNE_SOURCE_DIR "/bench/recordings";
+  fmt::print(
+      "// Fitted by bench/calibrate to bench/recordings; docs/search.md has the command.\n#pragma "
+      "once\n\n#include \"tuner/search/strategy.hpp\"\n\nnamespace lwstune {{\n\n");
+  for (const auto& [device, names] : {std::pair{"gpu", "h100 h200-calibration"}, {"cpu", "pocl"}}) {
+    Calibration calibration;
+    for (const std::string& name : words(names))
+      calibration.add(read_recording(folder / (name + ".json")),
+                      read_recording(folder / (name + "-judge.json")));
+    calibration.run(device, argc > 2 ? std::stoi(argv[2]) : usual_generations);
   }
-  calibration.run(std::stoi(argv[1]));
+  fmt::print("}}  // namespace lwstune\n");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -2,27 +2,21 @@
 // peak memory in KiB.
 #include <cstdio>
 
-#include "core/files.hpp"
-#include "core/settings.hpp"
-#include "runtime/build.hpp"
-#include "runtime/devices.hpp"
+#include "bench/clhpp.hpp"
+#include "common/files.hpp"
 
 int main(int argc, char** argv) try {
   using namespace lwstune;
   if (argc != 2) fail("usage: first_launch BINARY");
-  open_loader();
-  const Device device = choose_device(all_devices(), variable("LWSTUNE_DEVICE"));
-  const auto context = create("create a context", api.clCreateContext, nullptr, 1U, &device.handle,
-                              nullptr, nullptr);
-  const auto queue =
-      create("create a queue", api.clCreateCommandQueue, context.get(), device.handle, 0U);
-  const auto program = build(context.get(), device.handle, {CodeKind::binary, read_file(argv[1])});
-  const auto kernel = create("create a kernel", api.clCreateKernel, program.get(), "k");
-  const size_t range = 64;
-  check(api.clEnqueueNDRangeKernel(queue.get(), kernel.get(), 1, nullptr, &range, nullptr, 0,
-                                   nullptr, nullptr),
-        "launch");
-  check(api.clFinish(queue.get()), "wait");
+  const cl::Device device = chosen_cl_device();
+  const cl::Context context(device);
+  const cl::CommandQueue queue(context, device);
+  const std::string binary = read_file(argv[1]);
+  const cl::Program program(context, {device},
+                            cl::Program::Binaries{{binary.begin(), binary.end()}});
+  program.build();
+  queue.enqueueNDRangeKernel(cl::Kernel(program, "k"), cl::NullRange, 64);
+  queue.finish();
   const std::string status = read_file("/proc/self/status");
   fmt::print("{}\n", std::stol(status.substr(status.find("VmHWM:") + 6)));
 } catch (const std::exception& error) {

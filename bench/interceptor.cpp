@@ -7,10 +7,10 @@
 
 #include "bench/judge.hpp"
 #include "bench/main.hpp"
-#include "runtime/build.hpp"
-#include "store/store.hpp"
-#include "tuner/engine.hpp"
-#include "tuner/installation.hpp"
+#include "common/opencl/build.hpp"
+#include "store/database/store.hpp"
+#include "tuner/worker/engine.hpp"
+#include "tuner/worker/installation.hpp"
 
 namespace lwstune {
 namespace {
@@ -40,8 +40,7 @@ struct Rig {
     for (size_t shape = 1; shape <= stored_shapes; ++shape) {
       Result result = Result::pending(device.facts.id,
                                       {identify(line.spec).id, "k", {{shape * smallest_range}}});
-      static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
-      result.local = {smallest_range};
+      result.win({{smallest_range}});
       store.put(result);
     }
     for (const std::string& kernel : words("bias_relu conv3x3 depthwise3x3 gemv max_pool softmax"))

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/settings.hpp"
+#include "common/settings.hpp"
 
 namespace lwstune {
 namespace {
@@ -15,7 +15,7 @@ std::vector<Duration> time_each(Meter& meter, const std::vector<Size>& sizes, in
   std::vector<std::vector<Duration>> samples(sizes.size());
   for (int round = 0; round < rounds; ++round) {
     for (size_t at = 0; at < sizes.size(); ++at) {
-      const Sample sample = meter.run(sizes[at]);
+      const Sample sample = meter.run({sizes[at]});
       samples[at].push_back(sample.status == Status::ok ? sample.time : std::chrono::hours(1));
     }
   }
@@ -38,8 +38,9 @@ std::vector<Size> fastest(Meter& meter, const std::vector<Size>& sizes, int roun
 }  // namespace
 
 Size best_size(Meter& meter, const Problem& problem) {
-  std::vector<Size> sizes = problem.candidates;
-  sizes.push_back(problem.baseline);
+  std::vector<Size> sizes;
+  for (const Candidate& candidate : problem.candidates) sizes.push_back(candidate.local);
+  sizes.push_back(problem.baseline.local);
   return fastest(meter, fastest(meter, sizes, 3, judged_leaders), judging_rounds, 1).front();
 }
 

@@ -9,13 +9,16 @@ namespace lwstune {
 // As the peers measure: on live memory, with no refills.
 class BareMeter : public Meter {
  public:
-  BareMeter(const Workbench& bench, const Stage& stage) : bench_(bench), stage_(stage) {}
-  Sample run(const Size& local) override { return time_launch(bench_, stage_, local); }
-  Status verify(const Size& /*local*/) override { return Status::ok; }
+  BareMeter(const MeasurementContext& measurement, const PreparedLaunch& prepared)
+      : measurement_(measurement), prepared_(prepared) {}
+  Sample run(const Candidate& candidate) override {
+    return time_launch(measurement_, prepared_, candidate);
+  }
+  Status verify(const Candidate& /*candidate*/) override { return Status::ok; }
 
  private:
-  const Workbench& bench_;
-  const Stage& stage_;
+  const MeasurementContext& measurement_;
+  const PreparedLaunch& prepared_;
 };
 
 // Of all the problem's sizes and its baseline.

@@ -3,43 +3,41 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "bench/clhpp.hpp"
 #include "bench/judge.hpp"
 #include "bench/main.hpp"
-#include "examples/scheduler.hpp"
-#include "runtime/launch_call.hpp"
+#include "tuner/library/examples/scheduler.hpp"
 
 namespace lwstune {
 namespace {
 
 struct Rig {
   Rig(const Device& device, const std::string& folder)
-      : bench(device),
-        scheduler(bench.context(), tuner, layers, example::random_tensor(3 * side * side, 1),
+      : measurement(device),
+        scheduler(measurement.context(), tuner, layers, example::random_tensor(3 * side * side, 1),
                   folder) {
-    scheduler.run(queue.get());
-    api.clFinish(queue.get());
+    scheduler.run(queue());
+    queue.finish();
   }
 
   cl_int launch(const example::Scheduler::Step& step, const Size& local) const {
     const Size& global = step.layer->global;
-    return LaunchCall{queue.get(), step.kernel.get(), global.dims(),
-                      nullptr,     global.data(),     local.data(),
-                      0,           nullptr,           nullptr}
-        .send();
+    return clEnqueueNDRangeKernel(queue(), step.kernel.get(), global.dims(), nullptr, global.data(),
+                                  local.data(), 0, nullptr, nullptr);
   }
 
-  Workbench bench;
-  bool is_cpu = bench.device().facts.type == DeviceType::cpu;
+  MeasurementContext measurement;
+  bool is_cpu = measurement.device().facts.type == DeviceType::cpu;
   size_t side = is_cpu ? 64 : 224;
   std::vector<example::Layer> layers = example::network(side, is_cpu ? 1 : 4);
-  Handle<cl_command_queue> queue{make_queue(bench.context(), bench.device().handle)};
-  Tuner tuner{bench.context(), bench.device().handle, {.store = ""}};
+  cl::CommandQueue queue{make_queue(measurement.context(), measurement.device().handle)};
+  Tuner tuner{measurement.context(), measurement.device().handle, {.store = ""}};
   example::Scheduler scheduler;
 };
 
 // A real launch varies by more than we add, so the driver's own function is replaced for a while.
 void launches(benchmark::State& state, Rig& rig, bool through_library) {
-  cl_icd_dispatch& driver = **reinterpret_cast<cl_icd_dispatch**>(rig.queue.get());
+  cl_icd_dispatch& driver = **reinterpret_cast<cl_icd_dispatch**>(rig.queue());
   const uintptr_t into_page =
       reinterpret_cast<uintptr_t>(&driver) % static_cast<uintptr_t>(getpagesize());
   mprotect(reinterpret_cast<char*>(&driver) - into_page, into_page + sizeof driver,
@@ -49,7 +47,7 @@ void launches(benchmark::State& state, Rig& rig, bool through_library) {
   const auto& step = rig.scheduler.steps.front();
   const Size local = rig.tuner.lookup(step.layer->kernel, {step.layer->global}).value().local;
   while (state.KeepRunning())
-    through_library ? rig.tuner.enqueue(rig.queue.get(), step.kernel, {step.layer->global})
+    through_library ? rig.tuner.enqueue(rig.queue(), step.kernel, {step.layer->global})
                     : void(rig.launch(step, local));
   driver.clEnqueueNDRangeKernel = real;
 }
@@ -61,17 +59,17 @@ Size pick_of(const Rig& rig, const example::Scheduler::Step& step, const std::st
     const Size fixed = lowered_to_fit({global.dims(), Size{32, 32, 1}.data()}, global);
     return rig.launch(step, fixed) == CL_SUCCESS ? fixed : Size{};
   }
-  Stage stage{Handle(step.kernel.get()), global};
+  PreparedLaunch prepared{Handle(step.kernel.get()), {.global = global}};
   api.clRetainKernel(step.kernel.get());
-  BareMeter meter(rig.bench, stage);
+  BareMeter meter(rig.measurement, prepared);
   return std::ranges::find(rules(), rule, &Rule::name)
-      ->pick(problem_of(rig.bench, stage), meter, 1);
+      ->pick(problem_of(rig.measurement, prepared), meter, 1);
 }
 
 std::vector<Duration> race(const Rig& rig, const std::vector<std::string>& names) {
   std::vector<std::function<void()>> rivals{[&] {
-    rig.scheduler.run(rig.queue.get());
-    api.clFinish(rig.queue.get());
+    rig.scheduler.run(rig.queue());
+    rig.queue.finish();
   }};
   for (const std::string& rule : std::span(names).subspan(1)) {
     std::vector<Size> sizes;
@@ -79,7 +77,7 @@ std::vector<Duration> race(const Rig& rig, const std::vector<std::string>& names
     rivals.emplace_back([&rig, sizes] {
       for (size_t at = 0; at < sizes.size(); ++at)
         check(rig.launch(rig.scheduler.steps[at], sizes[at]), "launch");
-      api.clFinish(rig.queue.get());
+      rig.queue.finish();
     })();
   }
   return wall_times(rivals, 301);

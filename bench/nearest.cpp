@@ -1,14 +1,14 @@
 // Sizes for unseen shapes. Of each kernel's ten shapes every third is tuned, and the rest
 // predicted.
 //   [LWSTUNE_DEVICE=...] nearest [SHAPES] [--benchmark_...]
-#include "core/nearest.hpp"
+#include "interceptor/apply/nearest.hpp"
 
 #include <algorithm>
 
 #include "bench/judge.hpp"
 #include "bench/main.hpp"
-#include "runtime/build.hpp"
-#include "store/workload_file.hpp"
+#include "common/opencl/build.hpp"
+#include "store/formats/workload_file.hpp"
 #include "tuner/search/search.hpp"
 
 namespace lwstune {
@@ -26,29 +26,30 @@ Size least_l1(const Size& global, const std::vector<Neighbour>& tuned) {
   return lowered_to_fit(std::ranges::min(tuned, {}, distance).local, global);
 }
 
-void play(Workbench& bench, const std::vector<Launch>& shapes,
+void play(MeasurementContext& measurement, const std::vector<Launch>& shapes,
           std::map<std::string, Tally>& tallies) {
-  const auto program = build(bench.context(), bench.device().handle, *shapes.front().program);
+  const auto program =
+      build(measurement.context(), measurement.device().handle, *shapes.front().program);
   std::vector<Neighbour> tuned;
   for (size_t at = 0; at < shapes.size(); at += 3) {
-    const Stage stage = set_stage(bench, program.get(), shapes[at]);
-    Replay replay(bench, stage);
-    const Finding found = search(problem_of(bench, stage), replay, Level::normal, at);
-    tuned.push_back({shapes[at].shape(), found.local, found.comparison.gain()});
+    PreparedLaunch prepared = prepare_launch(measurement, program.get(), shapes[at]);
+    Replay replay(measurement, prepared);
+    const SearchResult found = search(problem_of(measurement, prepared), replay, Level::normal, at);
+    tuned.push_back({shapes[at].shape(), found.candidate.local, found.comparison.gain()});
   }
   const std::string group = is_set_aside(shapes.front().kernel) ? "set-aside/" : "others/";
   for (size_t at = 0; at < shapes.size(); ++at) {
     if (at % 3 == 0) continue;
-    const Stage stage = set_stage(bench, program.get(), shapes[at]);
-    Replay replay(bench, stage);
-    const Size best = best_size(replay, problem_of(bench, stage));
+    PreparedLaunch prepared = prepare_launch(measurement, program.get(), shapes[at]);
+    Replay replay(measurement, prepared);
+    const Size best = best_size(replay, problem_of(measurement, prepared));
     const Size ours =
-        predict_size(shapes[at].shape(), tuned, bench.device().facts.limits.max_axes, false)
-            .value_or(stage.baseline);
-    for (const auto& [name, pick] : {std::pair{"baseline", stage.baseline},
+        predict_size(shapes[at].shape(), tuned, measurement.device().facts.limits.max_axes, false)
+            .value_or(prepared.baseline.local);
+    for (const auto& [name, pick] : {std::pair{"baseline", prepared.baseline.local},
                                      {"lwstune", ours},
-                                     {"mnn", least_l1(stage.global, tuned)}}) {
-      tallies[group + name].add({}, judge(replay, pick, stage.baseline, best));
+                                     {"mnn", least_l1(prepared.range.global, tuned)}}) {
+      tallies[group + name].add({}, judge(replay, pick, prepared.baseline.local, best));
     }
   }
 }
@@ -60,9 +61,9 @@ void add_benchmarks(const std::vector<std::string>& operands) {
   for (const Launch& launch :
        read_workload(operands.empty() ? LWSTUNE_SOURCE_DIR "/bench/shapes.json" : operands.front()))
     kernels[launch.kernel].push_back(launch);
-  Workbench bench(chosen_device());
+  MeasurementContext measurement(chosen_device());
   std::map<std::string, Tally> tallies;
-  for (const auto& [name, shapes] : kernels) play(bench, shapes, tallies);
+  for (const auto& [name, shapes] : kernels) play(measurement, shapes, tallies);
   for (const auto& [name, tally] : tallies)
     add_once(name, [tally = tally](benchmark::State& state) { tally.report(state); });
 }

@@ -20,11 +20,11 @@ bool acl_2018(const Size& local, const Problem& /*problem*/) {
 }
 
 bool acl_normal(const Size& local, const Problem& problem) {
-  return local == problem.baseline || (!local.is_null() && within(local, {64, 32, 32}));
+  return local == problem.baseline.local || (!local.is_null() && within(local, {64, 32, 32}));
 }
 
 bool acl_rapid(const Size& local, const Problem& problem) {
-  return local == problem.baseline ||
+  return local == problem.baseline.local ||
          (!local.is_null() && within(local, {8, 2, 2}) && 8 % local[0] == 0 && local[0] != 4);
 }
 
@@ -49,14 +49,14 @@ bool every_size(const Size& /*local*/, const Problem& /*problem*/) {
 }  // namespace
 
 Size Rule::pick(const Problem& problem, Meter& meter, uint64_t seed) const {
-  if (is_ours()) return search(problem, meter, level, seed).local;
+  if (is_ours()) return search(problem, meter, level, seed).candidate.local;
   std::vector<Size> sizes{Size{}};
-  sizes.insert(sizes.end(), problem.candidates.begin(), problem.candidates.end());
-  Size best = problem.baseline;
+  for (const Candidate& candidate : problem.candidates) sizes.push_back(candidate.local);
+  Size best = problem.baseline.local;
   int64_t least = INT64_MAX;
   for (const Size& local : sizes) {
     if (!tries(local, problem)) continue;
-    const Sample sample = meter.run(local);
+    const Sample sample = meter.run({local});
     if (sample.status == Status::ok && sample.time / resolution < least) {
       least = sample.time / resolution;
       best = local;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
+#include "common/result.hpp"
 #include "tuner/search/meter.hpp"
 
 namespace lwstune {

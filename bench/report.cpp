@@ -1,5 +1,5 @@
 // How long a report of 10,000 results takes to write.   report [KEEP.html] [--benchmark_...]
-#include "report/report.hpp"
+#include "tuner/report/report.hpp"
 
 #include "bench/main.hpp"
 
@@ -12,13 +12,13 @@ void fill(const Store& store) {
   Landscape landscape;
   for (const Size& local : legal_sizes({256, 256}, {{256, 256, 1}, 256}))
     landscape.timings.push_back(
-        {local, Status::ok, std::vector(4, Duration(1000 + local.items()))});
+        {{local}, Status::ok, std::vector(4, Duration(1000 + local.items()))});
   Transaction transaction(store.database());
   store.put(device);
   for (size_t at = 1; at <= 10'000; ++at) {
     Result result = Result::pending(
         device.id, {{"program"}, fmt::format("kernel{}", at % 97), {{256 * at, 256}}});
-    result.win({16, 4});
+    result.win({{16, 4}});
     result.comparison = {Duration(2000), Duration(1064), 1.8, 1.9, 4};
     result.usage = {at, Duration(2000 * at)};
     store.put(result);
@@ -37,7 +37,7 @@ void add_benchmarks(const std::vector<std::string>& operands) {
     add(std::string(name),
         [=](benchmark::State& state) {
           while (state.KeepRunning()) {
-            const StoreStack stores({Store::read(file)});
+            const LayeredStore stores({Store::read(file)});
             const std::string text = format_report(gather_report(stores, {{}, ""}),
                                                    parse_name<ReportFormat>(name), stores);
             write_file(name == "html" && !operands.empty() ? fs::absolute(operands.front())

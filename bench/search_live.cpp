@@ -7,11 +7,11 @@
 #include "bench/main.hpp"
 #include "bench/peers.hpp"
 #include "bench/tally.hpp"
-#include "core/settings.hpp"
-#include "runtime/build.hpp"
-#include "store/workload_file.hpp"
-#include "tuner/installation.hpp"
+#include "common/opencl/build.hpp"
+#include "common/settings.hpp"
+#include "store/formats/workload_file.hpp"
 #include "tuner/measure/replay.hpp"
+#include "tuner/worker/installation.hpp"
 
 namespace lwstune {
 namespace {
@@ -24,7 +24,7 @@ struct Case {
 
 class Arena {
  public:
-  Arena(Device device, const fs::path& workloads) : bench_(std::move(device)) {
+  Arena(Device device, const fs::path& workloads) : measurement_(std::move(device)) {
     const DeviceType type = is_cpu() ? DeviceType::cpu : DeviceType::gpu;
     for (const fs::path& file : workload_files(workloads)) {
       for (Launch& launch : read_workload(file)) {
@@ -32,7 +32,7 @@ class Arena {
           cases_.push_back({std::move(launch)});
       }
     }
-    bench_.prepare();
+    measurement_.prepare();
   }
 
   void compare(benchmark::State& state, const Rule& rule, bool set_aside) {
@@ -42,15 +42,15 @@ class Arena {
       Duration wall{};
       for (Case& one : cases_) {
         if (is_set_aside(one.launch.kernel) != set_aside) continue;
-        const Stage stage = set_stage(bench_, program_of(one), one.launch);
-        wall += play(rule, one, stage, tally);
+        PreparedLaunch prepared = prepare_launch(measurement_, program_of(one), one.launch);
+        wall += play(rule, one, prepared, tally);
       }
       state.SetIterationTime(ratio(wall, std::chrono::seconds(1)));
     }
     tally.report(state);
   }
 
-  bool is_cpu() const { return bench_.device().facts.type == DeviceType::cpu; }
+  bool is_cpu() const { return measurement_.device().facts.type == DeviceType::cpu; }
 
  private:
   // A CPU driver compiles for each size, so there every rule gets a program that is new to it.
@@ -58,32 +58,32 @@ class Arena {
     ProgramSpec spec = *one.launch.program;
     if (is_cpu()) spec.options += " -DCOLD_" + digest(unique_name());
     if (is_cpu() || !one.program)
-      one.program = build(bench_.context(), bench_.device().handle, spec);
+      one.program = build(measurement_.context(), measurement_.device().handle, spec);
     return one.program.get();
   }
 
-  Duration play(const Rule& rule, Case& one, const Stage& stage, Tally& tally) {
+  Duration play(const Rule& rule, Case& one, PreparedLaunch& prepared, Tally& tally) {
     Bill bill;
     Size pick;
     const Clock::time_point start = Clock::now();
-    Problem problem = problem_of(bench_, stage);
+    Problem problem = problem_of(measurement_, prepared);
     if (rule.is_ours() && rule.level != Level::none) {
-      Replay replay(bench_, stage);
+      Replay replay(measurement_, prepared);
       pick = bill.run(rule, problem, replay, ++seed_);
     } else {
-      BareMeter meter(bench_, stage);
+      BareMeter meter(measurement_, prepared);
       pick = bill.run(rule, problem, meter, ++seed_);
     }
     const Duration wall = Clock::now() - start;
 
-    Replay replay(bench_, stage);
+    Replay replay(measurement_, prepared);
     // Finding the best of all would cost a CPU an hour of compiling.
     if (!one.best && !is_cpu()) one.best = best_size(replay, problem);
-    tally.add(bill, judge(replay, pick, stage.baseline, one.best));
+    tally.add(bill, judge(replay, pick, prepared.baseline.local, one.best));
     return wall;
   }
 
-  Workbench bench_;
+  MeasurementContext measurement_;
   std::vector<Case> cases_;
   uint64_t seed_ = 0;
 };

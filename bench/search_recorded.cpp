@@ -5,7 +5,7 @@
 #include "bench/main.hpp"
 #include "bench/peers.hpp"
 #include "bench/tally.hpp"
-#include "store/recording.hpp"
+#include "store/formats/recording.hpp"
 #include "tuner/search/recorded_meter.hpp"
 
 namespace lwstune {
@@ -15,8 +15,8 @@ constexpr int seeds = 20;
 
 Judgement judge(const Recording& recording, const RecordedLaunch& launch, const Size& pick) {
   const Landscape& landscape = twin_of(launch, recording);
-  return {median(landscape.find(pick)->samples),
-          median(landscape.find(launch.shape.baseline)->samples), landscape.best_time()};
+  return {median(landscape.find({pick})->samples),
+          median(landscape.find({launch.shape.baseline})->samples), landscape.best_time()};
 }
 
 void compare(benchmark::State& state, const Rule& rule, bool set_aside, const Recording& sampled,

@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "bench/clhpp.hpp"
 #include "bench/judge.hpp"
 #include "bench/main.hpp"
 
@@ -29,14 +30,14 @@ const Case cases[] = {{"element-wise", {5'000'011}, "out[x] = a[x] + b[x];"},
                        "float sum = 0; for (int i = 0; i < 25; ++i) sum += a[(y + i / 5) * 1370 + "
                        "x + i % 5]; out[y * 1366 + x] = sum / 25;"}};
 
-void play(benchmark::State& state, const Workbench& bench, const Case& one) {
+void play(benchmark::State& state, const cl::Device& device, const Case& one) {
+  const cl::Context context(device);
   std::vector<float> numbers(floats, 0.5F);
   const auto buffer = [&] {
-    return create("allocate", api.clCreateBuffer, bench.context(),
-                  cl_mem_flags{CL_MEM_COPY_HOST_PTR}, floats * sizeof(float), numbers.data());
+    return cl::Buffer(context, CL_MEM_COPY_HOST_PTR, floats * sizeof(float), numbers.data());
   };
   const std::array memory{buffer(), buffer(), buffer()};
-  const Handle queue(make_queue(bench.context(), bench.device().handle));
+  const cl::CommandQueue queue(context, device);
   const std::string source = fmt::format(
       "kernel void k(global float* out, global const float* a, global const float* b) {{ const int "
       "x = get_global_id(0), y = get_global_id(1); {} }}",
@@ -47,13 +48,13 @@ void play(benchmark::State& state, const Workbench& bench, const Case& one) {
   std::vector<std::function<void()>> rivals;
   for (const Options& options : {Options{.store = "", .level = Level::none},
                                  Options{.store = "", .split = false}, Options{.store = ""}}) {
-    Tuner& tuner = tuners.emplace_back(bench.context(), bench.device().handle, options);
+    Tuner& tuner = tuners.emplace_back(context(), device(), options);
     tuner.add({"k", source});
-    const Kernel& kernel = kernels.emplace_back(tuner.kernel("k"))
-                               .args(memory[0].get(), memory[1].get(), memory[2].get());
+    const Kernel& kernel =
+        kernels.emplace_back(tuner.kernel("k")).args(memory[0](), memory[1](), memory[2]());
     rivals.emplace_back([&] {
-      tuner.enqueue(queue.get(), kernel, {one.global});
-      api.clFinish(queue.get());
+      tuner.enqueue(queue(), kernel, {one.global});
+      queue.finish();
     })();
   }
   const std::vector<Duration> times = wall_times(rivals, 41);
@@ -67,9 +68,9 @@ void play(benchmark::State& state, const Workbench& bench, const Case& one) {
 }  // namespace
 
 void add_benchmarks(const std::vector<std::string>& /*operands*/) {
-  static const auto& bench = *new Workbench(chosen_device());
+  static const auto& device = *new cl::Device(chosen_device().handle, true);
   for (const Case& one : cases)
-    add_once(one.name, [&one](benchmark::State& state) { play(state, bench, one); });
+    add_once(one.name, [&one](benchmark::State& state) { play(state, device, one); });
 }
 
 }  // namespace lwstune

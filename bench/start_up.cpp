@@ -6,10 +6,10 @@
 
 #include "bench/judge.hpp"
 #include "bench/main.hpp"
-#include "store/store.hpp"
-#include "tuner/engine.hpp"
-#include "tuner/installation.hpp"
-#include "tuner/process.hpp"
+#include "store/database/store.hpp"
+#include "tuner/worker/engine.hpp"
+#include "tuner/worker/installation.hpp"
+#include "tuner/worker/process.hpp"
 
 namespace lwstune {
 namespace {
@@ -38,8 +38,7 @@ void fill(const fs::path& file, const DeviceId& device, const ProgramId& own, si
         at % programs == 0 ? own : ProgramId{digest(std::to_string(at % programs))};
     Result result = Result::pending(
         device, {program, at % 7 == 0 ? "k" : fmt::format("k{}", at % 7), {{64 * (at + 2)}}});
-    static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
-    result.local = {64};
+    result.win({{64}});
     store.put(result);
   }
   transaction.commit();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "common/text.hpp"
 
 namespace lwstune {
 
@@ -12,14 +12,14 @@ namespace {
 class BilledMeter : public Meter {
  public:
   BilledMeter(Meter& meter, Bill& bill) : meter_(meter), bill_(bill) {}
-  Sample run(const Size& local) override {
-    const Sample sample = meter_.run(local);
-    bill_.sizes.insert(local);
+  Sample run(const Candidate& candidate) override {
+    const Sample sample = meter_.run(candidate);
+    bill_.sizes.insert(candidate.local);
     ++bill_.launches;
     bill_.device_time += sample.time;
     return sample;
   }
-  Status verify(const Size& local) override { return meter_.verify(local); }
+  Status verify(const Candidate& candidate) override { return meter_.verify(candidate); }
 
  private:
   Meter& meter_;
@@ -75,13 +75,6 @@ const Landscape& twin_of(const RecordedLaunch& launch, const Recording& other) {
     }
   }
   fail("the two recordings differ at {} {}", launch.kernel, launch.shape.global.text());
-}
-
-bool is_set_aside(std::string_view kernel) {
-  const std::vector<std::string> names = words(
-      "attention_scores average_pool box_blur channels_last embedding heat3d im2col linear_int8 "
-      "nearest_centroid nv12_to_rgba rope sobel");
-  return std::ranges::count(names, kernel) > 0;
 }
 
 }  // namespace lwstune

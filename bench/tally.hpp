@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "bench/peers.hpp"
-#include "store/recording.hpp"
+#include "bench/set_aside.hpp"
+#include "store/formats/recording.hpp"
 
 namespace lwstune {
 
@@ -42,8 +43,5 @@ class Tally {
 
 // The same launch in another recording.
 const Landscape& twin_of(const RecordedLaunch& launch, const Recording& other);
-
-// The corpus kernels that played no part in choosing the search's constants.
-bool is_set_aside(std::string_view kernel);
 
 }  // namespace lwstune

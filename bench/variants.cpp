@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "bench/main.hpp"
-#include "core/text.hpp"
-#include "store/workload_file.hpp"
-#include "tuner/variants/explorer.hpp"
+#include "common/text.hpp"
+#include "store/formats/workload_file.hpp"
+#include "tuner/search/variant_explorer.hpp"
 
 namespace lwstune {
 namespace {
@@ -38,7 +38,7 @@ void play(benchmark::State& state, const Variants& variants,
   double total = 0;
   double worst = 1;
   for (uint64_t seed = 1; seed <= seeds; ++seed) {
-    Explorer explorer(variants, {{1024, 1024, 64}, 1024}, seed);
+    VariantExplorer explorer(variants, {{1024, 1024, 64}, 1024}, seed);
     Times best = times.at(variants.reference());
     explorer.observe(variants.reference(), best.seen);
     for (size_t tried = 1; tried < budget;) {

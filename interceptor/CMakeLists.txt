@@ -1,20 +1,23 @@
 set(private_dir ${PROJECT_BINARY_DIR}/${LWSTUNE_PRIVATE_DIR})
 
-add_library(lwstune_layer MODULE
-  arguments.cpp builds.cpp capture.cpp follower.cpp kernels.cpp launch.cpp layer.cpp pending.cpp
-  programs.cpp queues.cpp serving.cpp session.cpp shelf.cpp spans.cpp
-  watchlist.cpp)
-target_link_libraries(lwstune_layer PRIVATE lwstune_runtime lwstune_store)
+# The library links these two as well, so they know nothing of the hooks.
+lwstune_part(lwstune_apply interceptor/apply USES lwstune_runtime lwstune_store)
+lwstune_part(lwstune_capture interceptor/capture USES lwstune_runtime lwstune_store)
+
+lwstune_part(lwstune_hooks interceptor/hooks USES lwstune_apply lwstune_capture)
+
+add_library(lwstune_layer MODULE loader/layer.cpp)
+target_link_libraries(lwstune_layer PRIVATE lwstune_hooks)
 # Never unloaded, because hosts call OpenCL after closing the loader and after exit handlers.
 target_link_options(lwstune_layer PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer.map LINKER:-z,nodelete)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loader/layer.map LINKER:-z,nodelete)
 set_target_properties(lwstune_layer PROPERTIES
   OUTPUT_NAME lwstune-layer
   LIBRARY_OUTPUT_DIRECTORY ${private_dir}
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/loader/layer.map)
 
 # The shim's symbols must have the versions that programs were linked against.
-set(functions ${PROJECT_SOURCE_DIR}/runtime/functions.def)
+set(functions ${PROJECT_SOURCE_DIR}/common/opencl/functions.def)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${functions})
 set(script "")
 foreach(version 1.0 1.1 1.2 2.0 2.1 2.2 3.0)
@@ -24,8 +27,8 @@ foreach(version 1.0 1.1 1.2 2.0 2.1 2.2 3.0)
 endforeach()
 file(CONFIGURE OUTPUT shim.map CONTENT "${script}")
 
-add_library(lwstune_shim MODULE shim.cpp)
-target_include_directories(lwstune_shim PRIVATE ${PROJECT_SOURCE_DIR})
+add_library(lwstune_shim MODULE loader/shim.cpp)
+lwstune_expose(lwstune_shim common)
 target_link_libraries(lwstune_shim PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
 target_link_options(lwstune_shim PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/shim.map LINKER:-z,nodelete

@@ -1,8 +1,7 @@
-add_library(lwstune_store STATIC
-  acl_table.cpp checkup.cpp fields.cpp image_names.cpp journal.cpp json.cpp merge.cpp prune.cpp
-  recording.cpp records.cpp schema.cpp service_status.cpp spool.cpp sqlite.cpp store.cpp
-  store_stack.cpp
-  workload_arguments.cpp workload_reader.cpp workload_space.cpp workload_writer.cpp)
-target_link_libraries(lwstune_store
-  PUBLIC lwstune_core nlohmann_json::nlohmann_json
-  PRIVATE SQLite::SQLite3 OpenCL::Headers)
+lwstune_part(lwstune_formats store/formats USES lwstune_core nlohmann_json::nlohmann_json)
+target_link_libraries(lwstune_formats PRIVATE OpenCL::Headers)
+
+lwstune_part(lwstune_database store/database USES lwstune_formats)
+target_link_libraries(lwstune_database PRIVATE SQLite::SQLite3)
+
+lwstune_part(lwstune_store store/spool USES lwstune_database)

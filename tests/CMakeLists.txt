@@ -1,10 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_executable(test_host hosts/host.cpp hosts/arguments.cpp hosts/builds.cpp hosts/manners.cpp
+add_executable(test_host hosts/host.cpp hosts/arguments.cpp hosts/builds.cpp hosts/lifetimes.cpp
   hosts/ranges.cpp)
-target_include_directories(test_host PRIVATE ${PROJECT_SOURCE_DIR})
+lwstune_expose(test_host tests/hosts)
 target_link_libraries(test_host PRIVATE OpenCL::OpenCL SQLite::SQLite3 fmt::fmt Threads::Threads)
+target_compile_options(test_host PRIVATE -O0)
 # As a host's own copies would be, its inline functions are visible to the layer.
 set_target_properties(test_host PROPERTIES
   ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF)
@@ -17,15 +18,22 @@ target_link_libraries(test_opener PRIVATE ${CMAKE_DL_LIBS})
 add_library(fake_driver MODULE fake_driver.cpp)
 target_link_libraries(fake_driver PRIVATE lwstune_core OpenCL::Headers ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS support.cpp */*_test.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support.cpp *_test.cpp)
 add_executable(lwstune_tests ${sources})
-target_link_libraries(lwstune_tests PRIVATE lwstune_tuner lwstune_report lwstune GTest::gmock_main)
+lwstune_expose(lwstune_tests tests)
+lwstune_expose(lwstune_tests bench)
+# The time goes into the programs under test, so optimizing the tests would only slow the build.
+target_compile_options(lwstune_tests PRIVATE -O0)
+target_precompile_headers(lwstune_tests PRIVATE
+  <filesystem> <future> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
+target_link_libraries(lwstune_tests PRIVATE
+  lwstune_tuner lwstune_apply lwstune_capture lwstune_report lwstune GTest::gmock_main)
 add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener fake_driver minimal)
 target_compile_definitions(lwstune_tests PRIVATE
   LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LWSTUNE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   LWSTUNE_SANITIZER="${LWSTUNE_SANITIZER}"
   LWSTUNE_LIBRARY_DIR="${PROJECT_BINARY_DIR}/${LWSTUNE_PRIVATE_DIR}")
-gtest_discover_tests(lwstune_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+gtest_discover_tests(lwstune_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_test(NAME Conformance.PiglitSeesNoDifference
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/conformance --quick $<TARGET_FILE:lwstune_cli>)

@@ -1,5 +1,9 @@
-// An ICD that is PoCL with faults. POCL_FAKE_SCRIPT lists them, between spaces:
-//   fast=N      groups of N items are timed as fastest, and others by their distance from N
+// An ICD that is PoCL with a scripted clock and faults. Kernels still run on PoCL.
+// FAKE_DRIVER_SCRIPT lists the rules, between spaces:
+//   fast=N      the clock: a work-item takes 4 ns in work-groups of N, 4 ns more for each halving
+//               and 1 ns for each doubling; a launch takes at least 1 µs, and follows the last one
+//   cost=NAME   a kernel that was built with -DNAME=V takes 1 + V times as long
+//   log=FILE    test_host's launches append the size of their work-groups to that file
 //   refuse=N  wrong=N  crash=N  hang=N  lose=N    what befalls a launch in groups of N items
 //   untimed=N   such a launch has timestamps of zero; reversed=N swaps them; N=all for every launch
 //   noisy=FILE  while that file exists, the times of fast=N scatter as on a busy device
@@ -17,11 +21,11 @@
 #include <map>
 #include <mutex>
 
-#include "core/files.hpp"
-#include "core/random.hpp"
-#include "core/settings.hpp"
-#include "core/text.hpp"
-#include "runtime/cl_headers.hpp"
+#include "common/files.hpp"
+#include "common/opencl/cl_headers.hpp"
+#include "common/random.hpp"
+#include "common/settings.hpp"
+#include "common/text.hpp"
 
 namespace lwstune {
 namespace {
@@ -29,22 +33,56 @@ namespace {
 cl_icd_dispatch real;
 
 std::string rule(const std::string& name) {
-  for (const std::string& word : words(variable("POCL_FAKE_SCRIPT"))) {
+  for (const std::string& word : words(variable("FAKE_DRIVER_SCRIPT"))) {
     if (word.starts_with(name + '=')) return word.substr(name.size() + 1);
   }
   return {};
 }
 
 bool befalls(const std::string& name, size_t items) {
-  const std::string script = ' ' + variable("POCL_FAKE_SCRIPT") + ' ';
+  const std::string script = ' ' + variable("FAKE_DRIVER_SCRIPT") + ' ';
   return contains(script, ' ' + name + "=all ") ||
          contains(script, ' ' + name + '=' + std::to_string(items) + ' ');
 }
 
+struct Launched {
+  size_t group = 0;  // Zero for a command that is no launch.
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+};
+
 std::mutex lock;
-std::map<cl_event, size_t>& group_of_event() {
-  static auto& groups = *new std::map<cl_event, size_t>;
-  return groups;
+std::map<cl_event, Launched>& launches() {
+  static auto& all = *new std::map<cl_event, Launched>;
+  return all;
+}
+
+double cost_of(cl_command_queue queue, cl_kernel kernel) {
+  if (rule("cost").empty()) return 1;
+  cl_program program = nullptr;
+  cl_device_id device = nullptr;
+  std::array<char, 4096> options{};
+  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
+  real.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(),
+                             options.data(), nullptr);
+  const std::string macro = "-D" + rule("cost") + '=';
+  const char* found = std::strstr(options.data(), macro.c_str());
+  return found != nullptr ? 1 + std::atof(found + macro.size()) : 1;
+}
+
+// Called under the lock.
+Launched schedule(size_t range, size_t group, double cost) {
+  if (rule("fast").empty()) return {group};
+  static cl_ulong now = 1;
+  static Random random(1);
+  const double doublings = std::log2(static_cast<double>(group) / std::stod(rule("fast")));
+  const double distance = doublings < 0 ? -doublings : doublings / 4;
+  const double delay = access(rule("noisy").c_str(), F_OK) == 0 ? std::exp(3 * random.unit()) : 1;
+  const double time =
+      std::max(1000.0, 4 * static_cast<double>(range) * (1 + distance)) * cost * delay;
+  const cl_ulong start = now;
+  return {group, start, now += static_cast<cl_ulong>(time)};
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t* offset,
@@ -58,35 +96,34 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size
   if (befalls("wrong", items)) range[0] -= local[0];
   const cl_int error = real.clEnqueueNDRangeKernel(queue, kernel, dims, offset, range.data(), local,
                                                    count, waits, event);
+  if (error != CL_SUCCESS) return error;
+  if (!rule("log").empty() && std::string_view(program_invocation_short_name) == "test_host")
+    append_file(rule("log"), std::to_string(items) + ' ');
+  const double cost = cost_of(queue, kernel);
   const std::lock_guard guard(lock);
-  if (error == CL_SUCCESS && event != nullptr) group_of_event()[*event] = items;
+  const Launched launched = schedule(range.items(), items, cost);
+  if (event != nullptr) launches()[*event] = launched;
   return error;
 }
 
-size_t group_of(cl_event event) {
+Launched launch_of(cl_event event) {
   const std::lock_guard guard(lock);
-  return group_of_event()[event];
+  return launches()[event];
 }
 
 cl_int wait(cl_uint count, const cl_event* events) {
   const cl_int error = real.clWaitForEvents(count, events);
-  return befalls("lose", group_of(events[0])) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
-                                              : error;
+  return befalls("lose", launch_of(events[0]).group) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                                                     : error;
 }
 
 cl_int stamp(cl_event event, cl_profiling_info name, size_t room, void* value, size_t* size) {
   const cl_int error = real.clGetEventProfilingInfo(event, name, room, value, size);
-  const size_t items = group_of(event);
+  const auto [items, start, end] = launch_of(event);
   if (error != CL_SUCCESS || value == nullptr || items == 0) return error;
   auto& time = *static_cast<cl_ulong*>(value);
   const bool is_end = (name == CL_PROFILING_COMMAND_END) != befalls("reversed", items);
-  if (!rule("fast").empty()) {
-    const double distance =
-        std::abs(std::log2(static_cast<double>(items) / std::stod(rule("fast"))));
-    static Random random(1);
-    const double delay = access(rule("noisy").c_str(), F_OK) == 0 ? std::exp(3 * random.unit()) : 1;
-    time = 1 + (is_end ? static_cast<cl_ulong>(1e6 * (1 + distance) * delay) : 0);
-  }
+  if (start != 0) time = is_end ? end : start;
   if (befalls("untimed", items)) time = 0;
   return error;
 }

@@ -8,7 +8,7 @@
 
 #include <thread>
 
-#include "core/text.hpp"
+#include "common/text.hpp"
 
 // Drivers keep what they allocate, and PoCL's threads are not instrumented.
 extern "C" __attribute__((visibility("default"))) const char* __asan_default_options() {
@@ -18,13 +18,17 @@ extern "C" __attribute__((visibility("default"))) const char* __asan_default_opt
 namespace lwstune {
 namespace {
 
-// Before any test, so that tests in this process and their children all get PoCL, with a cache
-// that they share and that is not the user's.
+// With this clock a kernel is fastest in work-groups of 64, however busy the machine is.
+constexpr const char* scripted_clock = "fast=64";
+
+// Before any test, so that tests in this process and their children all get PoCL with that clock,
+// and with a cache that they share and that is not the user's.
 const bool is_isolated = [] {
   for (const auto& [name, value] : environment()) {
     if (name.starts_with("LWSTUNE_") || name.starts_with("OCL_ICD_")) unsetenv(name.c_str());
   }
-  setenv("OCL_ICD_VENDORS", "pocl.icd", 1);
+  setenv("OCL_ICD_VENDORS", LWSTUNE_BUILD_DIR "/tests/libfake_driver.so", 1);
+  setenv("FAKE_DRIVER_SCRIPT", scripted_clock, 1);
   setenv("POCL_CACHE_DIR", LWSTUNE_BUILD_DIR "/tests/pocl-cache", 1);
   setenv("ASAN_OPTIONS", "detect_leaks=0:verify_asan_link_order=0:allocator_may_return_null=1", 0);
   setenv("TSAN_OPTIONS",
@@ -70,7 +74,7 @@ DeviceFacts some_device(const std::string& name) {
 Result some_result(const std::string& kernel, const DeviceFacts& device) {
   Result result = Result::pending(device.id, {{"program"}, kernel, {{1024}}});
   static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
-  result.local = {16};
+  result.candidate = {{16}};
   result.comparison = {Duration(2000), Duration(1000), 1.9, 2.1, 4};
   result.usage = {10, Duration(20000)};
   return result;
@@ -144,15 +148,18 @@ void Scratch::force(const CommandLine& program, const Size& local) const {
   lwstune("tune --level none --no-binaries", program);
   for (Result result : results()) {
     static_cast<Verdict&>(result) = {Outcome::tuned, Reason::none, Level::normal};
-    result.local = local;
-    result.split = !can_cover(local, result.config.shape.global, false);
+    result.candidate = {local,
+                        divides(local, result.config.shape.global) ? Cover::exact : Cover::split};
     store().put(result);
   }
 }
 
 void Scratch::fake(const std::string& script) {
-  variables["OCL_ICD_VENDORS"] = build_dir / "tests/libfake_driver.so";
-  variables["POCL_FAKE_SCRIPT"] = script;
+  variables["FAKE_DRIVER_SCRIPT"] = script + ' ' + scripted_clock;
+}
+
+void Scratch::use_real_clock() {
+  variables["OCL_ICD_VENDORS"] = "pocl.icd";
 }
 
 }  // namespace lwstune

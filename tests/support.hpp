@@ -6,9 +6,9 @@
 
 #include <functional>
 
-#include "core/files.hpp"
-#include "store/store.hpp"
-#include "tuner/process.hpp"
+#include "common/files.hpp"
+#include "store/database/store.hpp"
+#include "tuner/worker/process.hpp"
 
 namespace lwstune {
 
@@ -25,6 +25,9 @@ inline const std::string host_path = build_dir / "tests/test_host";
 
 inline void PrintTo(const Size& size, std::ostream* out) {
   *out << '[' << size.text() << ']';
+}
+inline void PrintTo(const Candidate& candidate, std::ostream* out) {
+  *out << '[' << candidate.local.text() << ' ' << name_of(candidate.cover) << ']';
 }
 template <Named Enum>
 void PrintTo(const Enum& value, std::ostream* out) {
@@ -79,8 +82,10 @@ class Scratch : public testing::Test {
   // Stores a size for each launch of a program, whatever a pass would make of it.
   void force(const CommandLine& program, const Size& local) const;
 
-  // From now on PoCL is behind the fake driver, which follows this script.
+  // Adds rules of tests/fake_driver.cpp for the programs that are started from now on.
   void fake(const std::string& script);
+  // Plain PoCL. A test must then hold whichever candidate is timed as fastest.
+  void use_real_clock();
 
  private:
   ScratchFolder folder_;

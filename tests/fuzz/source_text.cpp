@@ -1,10 +1,10 @@
 // Include scanning, and the cutting of a source for the proof.
-#include "runtime/source_text.hpp"
+#include "common/opencl/source_text.hpp"
 
 #include <cstdlib>
 
-#include "tuner/proof/flatten.hpp"
-#include "tuner/proof/outline.hpp"
+#include "tuner/analysis/flatten.hpp"
+#include "tuner/analysis/outline.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace lwstune;

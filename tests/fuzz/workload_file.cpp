@@ -1,7 +1,7 @@
 // Any text is a workload or an Error; likewise for an ACL tuner file.
-#include "store/workload_file.hpp"
+#include "store/formats/workload_file.hpp"
 
-#include "store/acl_table.hpp"
+#include "store/formats/acl_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace lwstune;

@@ -16,7 +16,7 @@
 
 constexpr size_t items = 1 << 18;
 
-// `twist` is in place. In groups of one it is many times slower than it need be on any CPU.
+// `twist` is in place. The scenarios launch it in work-groups of one.
 extern const char* const twist_source;
 
 struct Host {
@@ -52,5 +52,5 @@ extern std::string argument;
 using Scenarios = std::map<std::string, void (*)()>;
 Scenarios argument_scenarios();
 Scenarios build_scenarios();
-Scenarios manner_scenarios();
+Scenarios lifetime_scenarios();
 Scenarios range_scenarios();

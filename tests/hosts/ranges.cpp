@@ -9,14 +9,14 @@
 
 namespace {
 
-// One launch of a prime range behind a user event. Its last item is slower than all the rest.
+// One launch of a prime range behind a user event.
 void awkward() {
   const Host host(
       Host::first_device(),
       CL_QUEUE_PROFILING_ENABLE | (argument.empty() ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
   const cl::Program program = host.build(R"(kernel void step_on(global uint* data) {
       const size_t at = get_global_id(1) * 128 + get_global_id(0);
-      for (int turn = at == 33 * 128 + 69 ? 30000000 : 1; turn > 0; --turn) data[at] = (data[at] ^ turn) * 3 + 1; })");
+      data[at] = data[at] * 3 + 1; })");
   const cl::Buffer data = host.buffer();
   const cl::Kernel kernel = kernel_of(program, "step_on", data);
   cl::UserEvent gate(host.context);
@@ -35,11 +35,9 @@ void awkward() {
   Host other = host;
   other.queue = cl::CommandQueue(host.context, host.device);
   other.print(data);
-  // No processor takes 30 million dependent steps in 10 ms.
-  fmt::print("spans the slow item: {}\n",
+  fmt::print(stderr, "{} ns\n",
              event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                     event.getProfilingInfo<CL_PROFILING_COMMAND_START>() >
-                 10'000'000);
+                 event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
   while (callbacks == 0) std::this_thread::yield();
   fmt::print("callbacks: {}\n", callbacks.load());
 }

@@ -1,5 +1,5 @@
-#include "store/spool.hpp"
-#include "store/workload_file.hpp"
+#include "store/formats/workload_file.hpp"
+#include "store/spool/spool.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {
@@ -26,6 +26,13 @@ TEST_F(Capture, TunesAnInPlaceKernelAndAppliesTheWinner) {
   EXPECT_EQ(result.usage.launches, 1);
   EXPECT_GT(store().landscape(result.device, result.config_id)->launches(), 4);
   EXPECT_EQ(Spool(store_path).size(), Bytes{});
+}
+
+TEST_F(Capture, MeasuresWithPoclsOwnTimestampsToo) {
+  use_real_clock();
+  expect_invisible(host("plain"));
+  EXPECT_GE(result_of("twist").outcome, Outcome::baseline_best);
+  EXPECT_GT(result_of("twist").comparison.baseline, Duration{});
 }
 
 TEST_F(Capture, ASecondPassSweepsBuildsAndWritesNothing) {

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "core/random.hpp"
+#include "common/random.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {
@@ -14,11 +14,13 @@ class DriverFault : public Scratch {
   // The fault befalls the size that is timed as fastest, which the level `wide` is sure to try.
   Status outcome_of(const std::string& fault) {
     fake("fast=256 " + fault + "=256");
-    EXPECT_THAT(expect_invisible(host("plain"), "--level wide --candidate-timeout 3s"),
-                HasSubstr("1 hit"));
+    EXPECT_THAT(
+        expect_invisible(host("plain"),
+                         fault == "hang" ? "--level wide --candidate-timeout 15s" : "--level wide"),
+        HasSubstr("1 hit"));
     const Result result = result_of("twist");
-    EXPECT_NE(result.local, Size{256});
-    return store().landscape(result.device, result.config_id)->at({256}).status;
+    EXPECT_NE(result.candidate.local, Size{256});
+    return store().landscape(result.device, result.config_id)->at({{256}}).status;
   }
 };
 

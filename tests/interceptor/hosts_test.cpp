@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "common/text.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {
@@ -50,9 +50,9 @@ TEST_F(Hosts, IlIsLeftAloneUnlessTrusted) {
   EXPECT_THAT(expect_invisible(host("from_il"), "--trust"), HasSubstr("1 hit"));
 }
 
-class Doors : public Scratch, public testing::WithParamInterface<std::string> {
+class Injection : public Scratch, public testing::WithParamInterface<std::string> {
  protected:
-  Doors() {
+  Injection() {
     if (GetParam() != "deaf") {
       variables["LWSTUNE_DOOR"] = GetParam();
       return;
@@ -70,16 +70,16 @@ class Doors : public Scratch, public testing::WithParamInterface<std::string> {
   const std::string opener = build_dir / "tests/test_opener";
 };
 
-TEST_P(Doors, ReachALinkedProgramThroughAShell) {
+TEST_P(Injection, ReachALinkedProgramThroughAShell) {
   EXPECT_THAT(expect_invisible({"sh", "-c", "cd / && " + host_path}), HasSubstr("1 launch: 1 hit"));
 }
 
-TEST_P(Doors, ReachAnExtensionModule) {
+TEST_P(Injection, ReachAnExtensionModule) {
   EXPECT_THAT(expect_invisible({opener, build_dir / "tests/libtest_plugin.so", "work"}),
               HasSubstr("1 launch: 1 hit"));
 }
 
-TEST_P(Doors, ReachALoaderThatIsOpenedByName) {
+TEST_P(Injection, ReachALoaderThatIsOpenedByName) {
   for (const char* name : {"libOpenCL.so", "libOpenCL.so.1"}) {
     const Ran ran = lwstune("tune", {opener, name, "clGetPlatformIDs"});
     EXPECT_EQ(ran.out, "1\n");
@@ -87,13 +87,13 @@ TEST_P(Doors, ReachALoaderThatIsOpenedByName) {
   }
 }
 
-TEST_P(Doors, InterceptOnceInsideAnotherLwstune) {
+TEST_P(Injection, InterceptOnceInsideAnotherLwstune) {
   lwstune("tune", host("plain"));
   EXPECT_THAT(lwstune("run", command("run --stats", host("plain"))).err,
               HasSubstr("1 launch: 1 hit"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Loaders, Doors, testing::Values("layer", "shim", "deaf"),
+INSTANTIATE_TEST_SUITE_P(Loaders, Injection, testing::Values("layer", "shim", "deaf"),
                          [](const auto& info) { return info.param; });
 
 using Exports = Scratch;

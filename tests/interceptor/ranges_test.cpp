@@ -1,39 +1,10 @@
 #include <set>
 
-#include "core/nearest.hpp"
-#include "core/random.hpp"
-#include "core/split.hpp"
+#include "interceptor/apply/nearest.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {
 namespace {
-
-TEST(Pieces, CoverEachItemOnceInWholeGroups) {
-  Random random(3);
-  for (int round = 0; round < 300; ++round) {
-    const auto dims = static_cast<unsigned>(1 + random.below(3));
-    const auto some = [&](size_t least, size_t span) {
-      return Size(dims, std::array{least + random.below(span), least + random.below(span),
-                                   least + random.below(span)}
-                            .data());
-    };
-    const Size offset = some(0, 4);
-    const Size global = some(1, 12);
-    std::set<std::array<size_t, 3>> seen;
-    const Pieces pieces(offset, global, some(1, 6));
-    for (const Piece& piece : pieces.all()) {
-      ASSERT_TRUE(divides(piece.local, piece.global));
-      for (size_t at = 0; at < piece.global.items(); ++at) {
-        std::array id{at % piece.global[0], at / piece.global[0] % piece.global[1],
-                      at / piece.global[0] / piece.global[1]};
-        for (unsigned axis = 0; axis < dims; ++axis)
-          ASSERT_LT(id[axis] += piece.offset[axis] - offset[axis], global[axis]);
-        ASSERT_TRUE(seen.insert(id).second);
-      }
-    }
-    ASSERT_EQ(seen.size(), global.items());
-  }
-}
 
 using Splits = Scratch;
 
@@ -42,7 +13,9 @@ TEST_F(Splits, LookLikeOneCommandOnAnyQueue) {
     force(host(scenario), {16, 4});
     const Ran ran = lwstune("run --stats", host(scenario));
     EXPECT_EQ(ran.out, execute(host(scenario)).out);
-    EXPECT_THAT(ran.out, testing::EndsWith("spans the slow item: true\ncallbacks: 1\n"));
+    EXPECT_THAT(ran.out, testing::EndsWith("callbacks: 1\n"));
+    // By the scripted clock, the three edges take 1000, 1000 and 1147 ns, and the bulk 7168.
+    EXPECT_THAT(ran.err, testing::StartsWith("10315 ns"));
     EXPECT_THAT(ran.err, HasSubstr("1 hit"));
   }
 }
@@ -60,12 +33,12 @@ TEST_F(Splits, CoverTheRangeOnceWhicheverPieceIsRefused) {
 
 TEST_F(Splits, AreFoundOnlyForKernelsThatAreBlindToTheirRange) {
   EXPECT_THAT(expect_invisible(host("sized 262139")), HasSubstr("1 hit"));
-  EXPECT_TRUE(result_of("twist").split);
+  EXPECT_TRUE(result_of("twist").is_split());
   EXPECT_EQ(result_of("measure").reason, Reason::no_gain);
   EXPECT_THAT(lwstune("list").out, HasSubstr(" split"));
   EXPECT_THAT(lwstune("run --stats --no-split", host("sized 262139")).err, HasSubstr("0 hits"));
   lwstune("tune --no-split", host("sized 262139"));
-  EXPECT_FALSE(result_of("twist").split);
+  EXPECT_FALSE(result_of("twist").is_split());
 }
 
 using Nearest = Scratch;

@@ -3,12 +3,12 @@
 #include <cstring>
 #include <set>
 
-#include "runtime/build.hpp"
-#include "runtime/devices.hpp"
-#include "store/workload_file.hpp"
+#include "common/opencl/build.hpp"
+#include "common/opencl/devices.hpp"
+#include "store/formats/workload_file.hpp"
 #include "tests/support.hpp"
 #include "tuner/measure/replay.hpp"
-#include "tuner/variants/variants.hpp"
+#include "tuner/transform/variants.hpp"
 
 namespace lwstune {
 namespace {
@@ -269,33 +269,27 @@ Numbers expected_output(const Launch& launch) {
   return memory.front();
 }
 
-Numbers actual_output(Workbench& bench, const Launch& launch) {
-  const auto program = build(bench.context(), bench.device().handle, *launch.program);
-  const Stage stage = set_stage(bench, program.get(), launch);
-  EXPECT_EQ(time_launch(bench, stage, launch.baseline).status, Status::ok);
-  const Region& out = stage.regions.front();
-  const Copy copy = bench.allot(out.size);
-  bench.save(out, copy);
-  std::string bytes(out.size.count, '\0');
-  check(api.clEnqueueReadBuffer(bench.queue(), copy.buffer, CL_TRUE, copy.offset, bytes.size(),
-                                bytes.data(), 0, nullptr, nullptr),
-        "read");
-  return decode(bytes, launch.memory.front().element);
+Numbers actual_output(MeasurementContext& measurement, const Launch& launch) {
+  const auto program = measurement.build(baseline_program(launch));
+  const PreparedLaunch prepared = prepare_launch(measurement, program.get(), launch);
+  EXPECT_EQ(time_launch(measurement, prepared, prepared.baseline).status, Status::ok);
+  const Region& out = prepared.regions.front();
+  const Copy copy = measurement.allot(out.size);
+  measurement.save(out, copy);
+  return decode(measurement.read(copy, out.size), launch.memory.front().element);
 }
 
 TEST(Corpus, EveryKernelMatchesItsReference) {
   open_loader();
-  Workbench bench(all_devices().front());
+  MeasurementContext measurement(all_devices().front());
   std::set<std::string> checked;
   for (const fs::path& file : workload_files(source_dir / "kernels")) {
-    for (Launch launch : read_workload(file)) {
+    for (const Launch& launch : read_workload(file)) {
       if (launch.only_for != DeviceType::cpu) continue;
-      if (launch.space) {
-        const Variants variants(launch);
-        launch = variants.launch(variants.reference());
-      }
-      const Numbers expected = expected_output(launch);
-      const Numbers actual = actual_output(bench, launch);
+      Launch lowered = launch;
+      if (launch.space) lowered.global = baseline_of(launch).variant->global;
+      const Numbers expected = expected_output(lowered);
+      const Numbers actual = actual_output(measurement, launch);
       const double rounding = launch.memory.front().element == Element::u8 ? 1 : 1e-3;
       const auto is_near = [&](double a, double b) { return std::abs(a - b) <= rounding; };
       EXPECT_TRUE(std::ranges::equal(actual, expected, is_near)) << launch.kernel;

@@ -4,12 +4,11 @@
 #include <csignal>
 #include <thread>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
-#include "runtime/program_id.hpp"
-#include "store/checkup.hpp"
-#include "store/json.hpp"
-#include "store/schema.hpp"
+#include "common/random.hpp"
+#include "common/text.hpp"
+#include "store/database/check.hpp"
+#include "store/database/schema.hpp"
+#include "store/formats/json.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {
@@ -25,25 +24,24 @@ TEST_F(Stores, GiveBackWhatWasPutAndKeepTextAsText) {
   EXPECT_EQ(fs::status(store_path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
-TEST_F(Stores, OfVersionOneOpenWhole) {
-  const fs::path fixture = source_dir / "tests/data/store-v1.db";
-  fs::copy_file(fixture, store_path);
-  for (const Store& old : {Store::read(fixture), store()}) {
-    const Result result = old.results_of_kernel("twist").at(0);
-    EXPECT_EQ(result.outcome, Outcome::tuned);
-    EXPECT_EQ(result.config.id(), result.config_id);
-    EXPECT_EQ(identify(old.devices().at(0)), result.device);
-    EXPECT_TRUE(old.landscape(result.device, result.config_id));
-    EXPECT_TRUE(old.binary(result.device, result.config.program));
-    EXPECT_EQ(identify(old.source_of(old.alias_digests().at(0))->spec).id, result.config.program);
-  }
-  EXPECT_THAT(check_store(store_path, false).problems, IsEmpty());
+TEST_F(Stores, HoldAResultForEachSetOfGuards) {
+  Result general = some_result("k");
+  general.config.kernel_id = {"its own part"};
+  general.config_id = general.config.id();
+  Result guarded = general;
+  guarded.guards = {.scalars = {{2, std::string("\0\xff", 2)}}, .unaliased = {0, 1}};
+  guarded.candidate = {{48}, Cover::split};
+  for (const Result& result : {general, guarded}) store().put(result);
+  for (const Result& result : {general, guarded})
+    EXPECT_EQ(Json(store().result(result.device, result.config_id, result.guards).value()),
+              Json(result));
+  EXPECT_EQ(check_store(store_path, false).results, 2);
 }
 
 TEST_F(Stores, MigrateByAllStepsOrNone) {
   store().put(some_result("k"));
   const Store old = store();
-  std::vector<const char*> steps(migrations().begin(), migrations().end());
+  std::vector<std::string> steps(migrations().begin(), migrations().end());
   steps.insert(steps.end(), {"ALTER TABLE results ADD COLUMN extra DEFAULT 7", "NOT SQL"});
   EXPECT_THAT(complaint([&] { migrate(old.database(), steps); }), HasSubstr("syntax error"));
   EXPECT_EQ(schema_version(old.database()), migrations().size());

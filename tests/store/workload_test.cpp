@@ -1,4 +1,4 @@
-#include "store/workload_file.hpp"
+#include "store/formats/workload_file.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {

@@ -1,9 +1,9 @@
 #include "tuner/search/search.hpp"
 
 #include <cmath>
-#include <numbers>
 
-#include "store/recording.hpp"
+#include "bench/set_aside.hpp"
+#include "store/formats/recording.hpp"
 #include "tests/support.hpp"
 #include "tuner/search/recorded_meter.hpp"
 
@@ -14,10 +14,10 @@ namespace {
 class Synthetic : public Meter {
  public:
   explicit Synthetic(std::function<double(const Size&, size_t)> time) : time_(std::move(time)) {}
-  Sample run(const Size& local) override {
-    return {Status::ok, Duration(std::lround(1000 * time_(local, launches_++)))};
+  Sample run(const Candidate& candidate) override {
+    return {Status::ok, Duration(std::lround(1000 * time_(candidate.local, launches_++)))};
   }
-  Status verify(const Size& /*local*/) override { return Status::ok; }
+  Status verify(const Candidate& /*candidate*/) override { return Status::ok; }
   bool is_out_of_time() const override { return launches_ >= allowance; }
   size_t allowance = SIZE_MAX;
 
@@ -30,11 +30,6 @@ Problem plane(DeviceType type = DeviceType::gpu) {
   DeviceFacts device = some_device();
   device.type = type;
   return make_problem(device, {{1920, 1080}}, 256, 32);
-}
-
-double normal(Random& random) {
-  return std::sqrt(-2 * std::log(1 - random.unit())) *
-         std::cos(2 * std::numbers::pi * random.unit());
 }
 
 // Fastest at 24x9, which is no power of two.
@@ -62,13 +57,13 @@ TEST(Search, AFlatLandscapeOnBusyCoresSeldomShowsAGain) {
       bool is_crowded = false;
       const auto busy = [&](Random& random, size_t /*launch*/) {
         if (random.unit() < (is_crowded ? 0.4 : 0.15)) is_crowded = !is_crowded;
-        return 1000 * std::exp(0.08 * normal(random)) * (is_crowded ? 1.8 : 1);
+        return 1000 * std::exp(0.08 * random.normal()) * (is_crowded ? 1.8 : 1);
       };
-      EXPECT_LE(false_gains(plane(type), busy, level), 20) << name_of(type) << name_of(level);
+      EXPECT_LE(false_gains(plane(type), busy, level), 8) << name_of(type) << name_of(level);
       const auto wild = [](Random& random, size_t /*launch*/) {
-        return 1000 * std::exp(0.25 * normal(random));
+        return 1000 * std::exp(0.25 * random.normal());
       };
-      EXPECT_LE(false_gains(plane(type), wild, level), 20) << name_of(type) << name_of(level);
+      EXPECT_LE(false_gains(plane(type), wild, level), 8) << name_of(type) << name_of(level);
     }
   }
 }
@@ -98,9 +93,9 @@ TEST(Search, TenNoisyRunsOutOfTenLandNearTheBest) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     Random random(seed);
     Synthetic meter([&](const Size& local, size_t /*launch*/) {
-      return bowl(local) * std::exp(0.02 * normal(random));
+      return bowl(local) * std::exp(0.02 * random.normal());
     });
-    EXPECT_LT(bowl(search(plane(), meter, Level::normal, seed).local), 1060);
+    EXPECT_LT(bowl(search(plane(), meter, Level::normal, seed).candidate.local), 1060);
   }
 }
 
@@ -108,10 +103,10 @@ TEST(Search, EachLevelTriesMoreThanTheOneBefore) {
   size_t before = 0;
   for (const Level level : {Level::fast, Level::normal, Level::wide, Level::exhaustive}) {
     Synthetic meter(bowl);
-    const Finding found = search(plane(), meter, level, 1);
+    const SearchResult found = search(plane(), meter, level, 1);
     EXPECT_GT(found.landscape.timings.size(),
               std::exchange(before, found.landscape.timings.size()));
-    EXPECT_NEAR(found.comparison.gain(), 2000 / bowl(found.local), 0.001);
+    EXPECT_NEAR(found.comparison.gain(), 2000 / bowl(found.candidate.local), 0.001);
   }
   EXPECT_EQ(before, plane().candidates.size() + 1);
   Synthetic meter(bowl);
@@ -121,21 +116,21 @@ TEST(Search, EachLevelTriesMoreThanTheOneBefore) {
 TEST(Search, StartsFromHintsAndNeverRunsWhatIsBarred) {
   Problem problem = plane();
   problem.hints = {{24, 9}, {25, 10}};
-  problem.barred = {{{24, 9}, Status::crashed}};
+  problem.barred = {{{{24, 9}}, Status::crashed}};
   Synthetic meter(bowl);
   const Landscape run = search(problem, meter, Level::fast, 1).landscape;
-  EXPECT_THAT(run.find({24, 9})->samples, IsEmpty());
-  EXPECT_EQ(run.timings.at(1).local, (Size{24, 10}));
+  EXPECT_THAT(run.find({{24, 9}})->samples, IsEmpty());
+  EXPECT_EQ(run.timings.at(1).candidate.local, (Size{24, 10}));
 }
 
 TEST(Search, ACallersSizeThatAHintRulesOutIsStillTheBaseline) {
   Problem problem = plane();
   problem.is_nvidia = true;
-  problem.baseline = {2, 1};
+  problem.baseline = {{2, 1}};
   problem.hints = {{32, 8}};
   Synthetic meter(
       [](const Size& local, size_t /*launch*/) { return local.items() > 2 ? 10 : 600; });
-  const Finding found = search(problem, meter, Level::normal, 1);
+  const SearchResult found = search(problem, meter, Level::normal, 1);
   EXPECT_EQ(found.reason, Reason::none);
   EXPECT_NEAR(found.comparison.gain(), 60, 0.01);
 }
@@ -144,18 +139,19 @@ TEST(Search, ACallersSizeThatAHintRulesOutIsStillTheBaseline) {
 class Erratic : public Meter {
  public:
   Erratic(const Problem& problem, Random& random) : problem_(problem), random_(random) {}
-  Sample run(const Size& local) override {
+  Sample run(const Candidate& candidate) override {
+    const Size& local = candidate.local;
     if (random_.unit() < trouble_) return {Status::refused};
     const size_t groups = problem_.global.items() / (local.is_null() ? 64 : local.items());
     const double ns = floor_ns_ + group_ns_ * static_cast<double>(groups);
-    return {Status::ok, Duration(std::lround(ns * std::exp(scatter_ * normal(random_))))};
+    return {Status::ok, Duration(std::lround(ns * std::exp(scatter_ * random_.normal())))};
   }
-  Status verify(const Size& local) override {
+  Status verify(const Candidate& candidate) override {
     if (random_.unit() < 0.3) return Status::wrong;
-    verified = local;
+    verified = candidate;
     return Status::ok;
   }
-  Size verified;
+  Candidate verified;
 
  private:
   const Problem& problem_;
@@ -173,11 +169,12 @@ TEST(Search, AnyHintsAndAnyDeviceEndInTheBaselineOrAVerifiedCandidate) {
     problem.is_nvidia = seed % 2 == 0;
     const auto any = [&] { return problem.candidates[random.below(problem.candidates.size())]; };
     if (seed % 7 != 0) problem.baseline = any();
-    for (uint64_t left = random.below(4); left > 0; --left) problem.hints.push_back(any());
+    for (uint64_t left = random.below(4); left > 0; --left) problem.hints.push_back(any().local);
     if (seed % 3 == 0) problem.barred = {{any(), Status::crashed}};
     Erratic meter(problem, random);
-    const Finding found = search(problem, meter, static_cast<Level>(1 + random.below(3)), seed);
-    EXPECT_EQ(found.local, found.reason == Reason::none ? meter.verified : problem.baseline)
+    const SearchResult found =
+        search(problem, meter, static_cast<Level>(1 + random.below(3)), seed);
+    EXPECT_EQ(found.candidate, found.reason == Reason::none ? meter.verified : problem.baseline)
         << seed;
   }
 }
@@ -188,21 +185,25 @@ TEST(Search, OutOfTimeIsNotNothingToGain) {
   EXPECT_EQ(search(plane(), meter, Level::normal, 1).reason, Reason::out_of_time);
 }
 
+// On kernels that the priors were not fitted to, and judged by a second recording.
 TEST(Search, KeepsItsQualityOnARecordedGpu) {
-  const Recording recording = read_recording(source_dir / "bench/recordings/h100.json");
+  const Recording sampled = read_recording(source_dir / "bench/recordings/h100.json");
+  const Recording judged = read_recording(source_dir / "bench/recordings/h100-judge.json");
   for (const auto& [level, least] :
-       {std::pair{Level::fast, 0.95}, {Level::normal, 0.975}, {Level::wide, 0.985}}) {
+       {std::pair{Level::fast, 0.94}, {Level::normal, 0.975}, {Level::wide, 0.98}}) {
     double logs = 0;
-    for (const RecordedLaunch& launch : recording.launches) {
-      RecordedMeter meter(launch.landscape, 1);
-      const Size pick = search(recorded_problem(recording.device, launch.shape, launch.landscape),
-                               meter, level, 1)
-                            .local;
-      logs += std::log(
-          ratio(launch.landscape.best_time(), median(launch.landscape.find(pick)->samples)));
+    double count = 0;
+    for (size_t at = 0; at < sampled.launches.size(); ++at) {
+      const auto& [kernel, shape, landscape] = sampled.launches[at];
+      if (!is_set_aside(kernel)) continue;
+      RecordedMeter meter(landscape, 1);
+      const Candidate pick =
+          search(recorded_problem(sampled.device, shape, landscape), meter, level, 1).candidate;
+      const Landscape& judge = judged.launches[at].landscape;
+      logs += std::log(ratio(judge.best_time(), median(judge.find(pick)->samples)));
+      ++count;
     }
-    EXPECT_GT(std::exp(logs / static_cast<double>(recording.launches.size())), least)
-        << name_of(level);
+    EXPECT_GT(std::exp(logs / count), least) << name_of(level);
   }
 }
 

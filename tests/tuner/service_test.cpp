@@ -1,10 +1,10 @@
 #include <csignal>
 #include <thread>
 
-#include "store/json.hpp"
-#include "store/spool.hpp"
+#include "store/formats/json.hpp"
+#include "store/spool/spool.hpp"
 #include "tests/support.hpp"
-#include "tuner/device_turn.hpp"
+#include "tuner/jobs/device_lock.hpp"
 
 namespace lwstune {
 namespace {
@@ -43,9 +43,10 @@ class Service : public Scratch {
 
 TEST_F(Service, ARunningHostTakesUpItsSizeAndItsOutputStaysTheSame) {
   serve();
+  fake("log=" + write("groups", "").native());
   const pid_t looping = start(command("run --capture --json", host("looping")));
   await("tuned");
-  // The host reads the store within a second, and this goes some seconds after that.
+  wait_until([&] { return !read_file(path("groups")).ends_with(" 1 "); });
   wait_until([&] { return captures().empty(); });
   write("stop", "");
   const Ran ran = finish(looping);
@@ -67,9 +68,11 @@ TEST_F(Service, ARunningHostTakesUpItsSizeAndItsOutputStaysTheSame) {
 TEST_F(Service, AKillInMidSweepLosesNothing) {
   lwstune("run --capture", host("plain"));
   EXPECT_EQ(status()["queue"], 2);
-  serve("--when-busy --level exhaustive");
+  fake("hang=all");
+  serve();
   wait_until([&] { return status()["activity"] == "twist 262144"; });
   stop(SIGKILL);
+  fake("");
   serve();
   wait_until([&] { return status()["queue"] == 0; });
   EXPECT_THAT(lwstune("run --stats", host("plain")).err,
@@ -133,7 +136,7 @@ TEST_F(Service, KeepsToItsBudget) {
 TEST_F(Service, WaitsForItsTurnOnTheDevice) {
   lwstune("run --capture --no-binaries", host("plain"));
   const DeviceId device{Json::parse(lwstune("devices --json").out).at(0)["id"]};
-  std::optional<Descriptor> turn = take_turn(path(""), device, [] { return false; });
+  std::optional<Descriptor> turn = lock_device(path(""), device, [] { return false; });
   serve();
   wait_until([&] { return contains(status()["activity"].dump(), "another lwstune"); });
   turn.reset();

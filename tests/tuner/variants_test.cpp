@@ -1,22 +1,21 @@
 #include <cmath>
 
-#include "store/json.hpp"
-#include "store/workload_file.hpp"
-#include "tests/library/fixture.hpp"
-#include "tuner/variants/explorer.hpp"
-#include "tuner/variants/referee.hpp"
+#include "store/formats/json.hpp"
+#include "store/formats/workload_file.hpp"
+#include "tests/tuner/library/fixture.hpp"
+#include "tuner/measure/output_validator.hpp"
+#include "tuner/search/variant_explorer.hpp"
 
 namespace lwstune {
 namespace {
 
-// A larger SPIN is slower. 1 does not build, 2 is wrong, 3 is NaN and 4 is nearly right.
+// The scripted clock times a larger SPIN as slower. 1 does not build, 2 is wrong, 3 is NaN and 4 is
+// nearly right.
 constexpr const char* source = R"(
 kernel void k(global float* out, local float* room, global const float* in) {
 #if SPIN == 1
 #error
 #endif
-  volatile int turns = 0;
-  while (turns < SPIN) ++turns;
   room[get_local_id(0)] = in[get_global_id(0)];
   barrier(CLK_LOCAL_MEM_FENCE);
   out[get_global_id(0)] = room[get_local_id(0)] + (SPIN == 2 ? 1 : SPIN == 3 ? NAN : SPIN == 4 ? 1e-4f : 0);
@@ -24,6 +23,11 @@ kernel void k(global float* out, local float* room, global const float* in) {
 
 class Spaces : public WithContext {
  protected:
+  Spaces() {
+    fake("cost=SPIN");
+    setenv("FAKE_DRIVER_SCRIPT", variables["FAKE_DRIVER_SCRIPT"].c_str(), 1);
+  }
+
   Ran tune(const std::string& changes = "{}") const {
     Json json = Json::parse(
         R"({"source": "k.cl", "kernel": "k", "problem": {"N": 4096}, "parameters": {"SPIN": [1, 2, 3, 4, 300, 3000], "GROUP": [16]},
@@ -40,7 +44,7 @@ TEST_F(Spaces, AWinnerMatchesBitForBitAndFailuresAreRecorded) {
   EXPECT_THAT(tune().out, HasSubstr("k 4096: GROUP=16 SPIN=300\n"));
   const Result result = result_of("k");
   EXPECT_EQ(result.detail, "6 variants, 1 unbuilt, 3 wrong");
-  EXPECT_TRUE(store().binary(result.device, result.variant->program));
+  EXPECT_TRUE(store().binary(result.device, result.candidate_program));
   EXPECT_EQ(Json::parse(lwstune("list --json").out).at(0)["parameters"]["SPIN"], 300);
   EXPECT_THAT(lwstune("report --format csv").out, HasSubstr("GROUP=16 SPIN=300"));
   EXPECT_THAT(tune().out, HasSubstr("Swept 0"));
@@ -102,13 +106,13 @@ TEST_F(Spaces, TheLibraryTunesThemAndGivesParametersOrAReadyKernel) {
             (std::pair<size_t, size_t>(0, 0)));
 }
 
-TEST(Explorer, ClimbsASpaceOfABillionPointsWithoutListingIt) {
+TEST(VariantExplorer, ClimbsASpaceOfABillionPointsWithoutListingIt) {
   Space space{.constraints = {"P0 + P1 > 2"}, .extents = {"N"}, .global = {"N"}};
   for (int at = 0; at < 9; ++at)
     space.parameters.push_back({fmt::format("P{}", at), {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}});
   const Variants variants(
       {.program = std::make_shared<ProgramSpec>(), .global = {64}, .space = space});
-  Explorer explorer(variants, {{256, 256, 256}, 256}, 1);
+  VariantExplorer explorer(variants, {{256, 256, 256}, 256}, 1);
   Duration best = Duration::max();
   for (int tried = 0; tried < 60;) {
     for (const Variants::Index index : explorer.propose()) {

@@ -1,10 +1,13 @@
-add_library(lwstune SHARED
-  advisor.cpp c_api.cpp cache.cpp dispatcher.cpp job_meter.cpp jobs.cpp kernel.cpp preamble.cpp
-  profiler.cpp programs.cpp registry.cpp sweeper.cpp tuner.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(lwstune SHARED ${sources})
+lwstune_expose(lwstune tuner/library)
+lwstune_share_precompiled_header(lwstune)
 add_library(lwstune::lwstune ALIAS lwstune)
-target_link_libraries(lwstune PRIVATE lwstune_tuner)
+target_link_libraries(lwstune PRIVATE lwstune_tuner lwstune_apply lwstune_capture)
 target_include_directories(lwstune PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(lwstune PUBLIC cxx_std_20)
 target_link_options(lwstune PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions)
@@ -15,4 +18,4 @@ set_target_properties(lwstune PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 install(TARGETS lwstune EXPORT lwstune)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lwstune TYPE INCLUDE)
+install(DIRECTORY include/lwstune TYPE INCLUDE)

@@ -1,4 +1,4 @@
-// The C boundary: it checks pointers, delegates, and lets no exception out.
+// The C interface: each function checks its pointers, calls the C++ one, and lets no exception out.
 #include <lwstune/lwstune.h>
 
 #include <cstdlib>
@@ -6,9 +6,9 @@
 #include <lwstune/lwstune.hpp>
 
 #include <algorithm>
-#include "core/units.hpp"
+#include "common/units.hpp"
 
-#include "runtime/build.hpp"
+#include "common/opencl/build.hpp"
 
 using namespace lwstune;
 
@@ -29,7 +29,7 @@ lwstune_status failed(lwstune_status status, const char* message, int32_t code =
   return status;
 }
 
-// `work` returns nothing, or whether it found an answer.
+// Runs `work` and turns exceptions into statuses. If it returns false, the status is NOT_FOUND.
 template <class Work>
 lwstune_status guarded(std::initializer_list<const void*> required, const Work& work) noexcept try {
   if (std::ranges::count(required, nullptr) > 0) fail<UsageError>("a required pointer is NULL");

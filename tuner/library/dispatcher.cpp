@@ -1,11 +1,12 @@
 #include "tuner/library/dispatcher.hpp"
+#include "interceptor/apply/apply.hpp"
 
 #include <algorithm>
 
 namespace lwstune {
 namespace {
 
-constexpr size_t most_spans = 1024;
+constexpr size_t most_split_events = 1024;
 
 [[noreturn]] void refuse(const Kernel::State& kernel) {
   const auto index = std::ranges::find(kernel.is_set, false) - kernel.is_set.begin();
@@ -15,64 +16,48 @@ constexpr size_t most_spans = 1024;
 
 }  // namespace
 
-Sent Dispatcher::send_split(const LaunchCall& call, const Size& local) {
-  const auto properties =
-      info<cl_command_queue_properties>(api.clGetCommandQueueInfo, call.queue, CL_QUEUE_PROPERTIES);
-  Sent sent = call.send_split(local, (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0);
-  if (sent.error == CL_SUCCESS && call.event != nullptr && sent.first &&
-      (properties & CL_QUEUE_PROFILING_ENABLE) != 0) {
-    const std::lock_guard lock(mutex_);
-    if (spans_.size() == most_spans) spans_.pop_front();
-    spans_.push_back({std::move(sent.first), share(*call.event)});
-  }
-  return sent;
+Dispatcher::~Dispatcher() {
+  for (const Handle<cl_event>& event : split_events_) first_pieces.release(event.get());
 }
 
-Handle<cl_event> Dispatcher::beginning_of(cl_event event) {
+void Dispatcher::hold_split_event(cl_event event) {
   const std::lock_guard lock(mutex_);
-  const auto found = std::find_if(spans_.rbegin(), spans_.rend(),
-                                  [&](const Span& span) { return span.last.get() == event; });
-  return found == spans_.rend() ? Handle<cl_event>() : share(found->first.get());
+  split_events_.push_back(share(event));
+  if (split_events_.size() <= most_split_events) return;
+  first_pieces.release(split_events_.front().get());
+  split_events_.pop_front();
 }
 
-Sent Dispatcher::send(const LaunchCall& call, Fit fit, const Plan* plan) {
-  if (plan != nullptr && plan->verdict.outcome == Outcome::tuned &&
-      !std::atomic_ref(plan->refused)) {
-    Sent sent =
-        plan->verdict.split ? send_split(call, plan->local) : call.send_at(plan->local, fit);
-    if (sent.error != CL_SUCCESS && !sent.has_begun)
-      sent.error = call.send_at({call.dims, call.local}, fit).error;
-    if (sent.error == CL_SUCCESS && sent.was_refused) {
-      std::atomic_ref(plan->refused) = true;
-      cache_.log(Severity::warning, "the driver refused the stored size " + plan->local.text());
-    }
-    return sent;
-  }
-  return call.send_at({call.dims, call.local}, fit);
+Handle<cl_event> Dispatcher::first_piece_of(cl_event event) {
+  const std::lock_guard lock(mutex_);
+  const Handle<cl_event>* first = first_pieces.find(event);
+  return first != nullptr ? share(first->get()) : Handle<cl_event>();
 }
 
-Sent Dispatcher::send_tiled(LaunchCall call, const Kernel::State& kernel) {
-  const std::shared_ptr<const Tiled> tiled =
-      registry_.tiled(*kernel.entry, {call.dims, call.global});
-  std::unique_ptr<Kernel::State> state = borrow(tiled->entry);
+Sent Dispatcher::send_variant(LaunchCall call, const Kernel::State& kernel) {
+  const std::shared_ptr<const BuiltVariant> built =
+      registry_.variant(*kernel.entry, {call.dims, call.global});
+  std::unique_ptr<Kernel::State> state = borrow(built->entry);
   for (uint32_t index = 0; index < kernel.arguments.size(); ++index) {
     if (!kernel.entry->is_given(index)) state->set(index, kernel.arguments[index]);
   }
   const Kernel variant(std::move(state));
   call.kernel = variant.get();
-  call.dims = tiled->launch.global.dims();
-  call.global = tiled->launch.global.data();
-  return call.send_at(tiled->launch.baseline);
+  return call.send(built->candidate);
 }
 
 void Dispatcher::launch(const LaunchCall& call, const Kernel::State& kernel, const Plan* plan) {
   const Launch& registered = kernel.entry->launch;
-  const cl_int error =
-      registered.space ? send_tiled(call, kernel).error : send(call, registered.fit, plan).error;
-  if (error != CL_SUCCESS) check(error, "launch " + registered.kernel);
+  const Sent sent = registered.space ? send_variant(call, kernel)
+                                     : apply_plan(call, plan, cover_of(registered.fit));
+  if (sent.error != CL_SUCCESS) check(sent.error, "launch " + registered.kernel);
+  if (sent.first) hold_split_event(*call.event);
+  if (sent.was_refused)
+    state_.log(Severity::warning,
+               "the driver refused the stored size " + plan->verdict.candidate.local.text());
 }
 
-void Dispatcher::enqueue_unplanned(LaunchCall call, const Kernel::State& kernel) {
+void Dispatcher::enqueue_unsettled(LaunchCall call, const Kernel::State& kernel) {
   const Launch& registered = kernel.entry->launch;
   const Shape shape = call.shape();
   if (registered.space &&
@@ -80,26 +65,26 @@ void Dispatcher::enqueue_unplanned(LaunchCall call, const Kernel::State& kernel)
     fail<UsageError>("{} has parameters, so its range is only a problem size such as {}",
                      registered.kernel, registered.global.text());
   }
-  // The driver has the last word on a faulty range.
+  // An invalid NDRange is not tuned; it goes to the driver, which reports the error.
   const bool is_sound =
       !shape.global.is_null() && shape.global.items() != 0 &&
-      (registered.fit != Fit::exact || can_cover(shape.baseline, shape.global, false));
+      (registered.fit != Fit::exact || Candidate{shape.baseline}.can_cover(shape.global));
   Handle<cl_event> gate;
-  const std::optional<Plan> advice = is_sound ? advisor_.advise(call, kernel, gate) : std::nullopt;
+  const Plan* plan = is_sound ? resolver_.resolve(call, kernel, gate) : nullptr;
   cl_event copied = gate.get();
   if (copied != nullptr) {
     call.wait_count = 1;
     call.waits = &copied;
   }
-  launch(call, kernel, advice ? &*advice : nullptr);
+  launch(call, kernel, plan);
 }
 
 void Dispatcher::enqueue(const LaunchCall& call, const Kernel::State& kernel) {
-  const Entry& entry = *kernel.entry;
+  const RegisteredKernel& entry = *kernel.entry;
   if (kernel.unset != 0) refuse(kernel);
-  if (entry.owner != &cache_) fail<UsageError>("{} belongs to another tuner", entry.launch.kernel);
-  const Plan* plan = entry.plans.find({0, call.shape()});
-  plan != nullptr ? launch(call, kernel, plan) : enqueue_unplanned(call, kernel);
+  if (entry.owner != &state_) fail<UsageError>("{} belongs to another tuner", entry.launch.kernel);
+  const Plan* plan = entry.plans->find({state_.tag, call.shape()});
+  plan != nullptr && plan->is_final ? launch(call, kernel, plan) : enqueue_unsettled(call, kernel);
 }
 
 }  // namespace lwstune

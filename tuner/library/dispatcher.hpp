@@ -2,38 +2,38 @@
 
 #include <deque>
 
-#include "tuner/library/advisor.hpp"
+#include "tuner/library/plan_resolver.hpp"
 
 namespace lwstune {
 
 // Launches registered kernels as their plans say.
 class Dispatcher {
  public:
-  Dispatcher(Cache& cache, Registry& registry, Advisor& advisor)
-      : cache_(cache), registry_(registry), advisor_(advisor) {}
+  Dispatcher(TunerState& state, Registry& registry, PlanResolver& resolver)
+      : state_(state), registry_(registry), resolver_(resolver) {}
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+  ~Dispatcher();
 
-  // With a plan it takes no lock and allocates nothing.
+  // With a final plan it takes no lock and allocates nothing.
   void enqueue(const LaunchCall& call, const Kernel::State& kernel);
-  // The first piece of a recent split launch, given the event that its caller got; else null.
-  Handle<cl_event> beginning_of(cl_event event);
+
+  // Maps a recent split launch's event to its first piece's event; null for any other event.
+  Handle<cl_event> first_piece_of(cl_event event);
 
  private:
-  struct Span {
-    Handle<cl_event> first;
-    Handle<cl_event> last;
-  };
-
-  void enqueue_unplanned(LaunchCall call, const Kernel::State& kernel);
+  void enqueue_unsettled(LaunchCall call, const Kernel::State& kernel);
   void launch(const LaunchCall& call, const Kernel::State& kernel, const Plan* plan);
-  Sent send(const LaunchCall& call, Fit fit, const Plan* plan);
-  Sent send_split(const LaunchCall& call, const Size& local);
-  Sent send_tiled(LaunchCall call, const Kernel::State& kernel);
+  Sent send_variant(LaunchCall call, const Kernel::State& kernel);
+  void hold_split_event(cl_event event);
 
-  Cache& cache_;
+  TunerState& state_;
   Registry& registry_;
-  Advisor& advisor_;
+  PlanResolver& resolver_;
+  // The library cannot see its caller release an event. So it retains the most recent events that
+  // are keys of `first_pieces`, which keeps the driver from reusing their addresses.
   std::mutex mutex_;
-  std::deque<Span> spans_;
+  std::deque<Handle<cl_event>> split_events_;
 };
 
 }  // namespace lwstune

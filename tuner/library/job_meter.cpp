@@ -1,21 +1,22 @@
 #include "tuner/library/job_meter.hpp"
 
-#include "runtime/events.hpp"
-#include "runtime/launch_call.hpp"
-#include "runtime/origin.hpp"
+#include "common/opencl/events.hpp"
+#include "common/opencl/launch_call.hpp"
+#include "common/opencl/origin.hpp"
 #include "tuner/measure/replay.hpp"
 #include "tuner/search/search.hpp"
 
 namespace lwstune {
 namespace {
 
+// Times a candidate by running the job's callback and adding up the events that it enqueues.
 class JobMeter : public Meter {
  public:
-  JobMeter(const Cache& cache, const Job& job, Fit fit, Duration time_left)
+  JobMeter(const TunerState& state, const Job& job, Fit fit, Duration time_left)
       : job_(job),
         fit_(fit),
         deadline_(Clock::now() + time_left),
-        queue_(make_queue(cache.context.get(), cache.device.handle, {.profiling = true})) {
+        queue_(make_queue(state.context.get(), state.device.handle, {.profiling = true})) {
     const std::lock_guard lock(mutex);
     meters[queue_.get()] = this;
   }
@@ -32,14 +33,14 @@ class JobMeter : public Meter {
     if (job_.reset) job_.reset(queue_.get());
   }
 
-  Sample run(const Size& local) override {
+  Sample run(const Candidate& candidate) override {
     reset();
     events_.clear();
     is_refused_ = false;
     try {
-      job_.run({queue_.get(), local, enqueue});
+      job_.run({queue_.get(), candidate.local, enqueue});
     } catch (...) {
-      // A scheduler's usual answer to a refused launch.
+      // A callback may throw because the driver refused this size; that only rules out the size.
       if (!is_refused_) throw;
     }
     if (const cl_int error = api.clFinish(queue_.get()); error != CL_SUCCESS)
@@ -57,16 +58,17 @@ class JobMeter : public Meter {
     return {Status::ok, total};
   }
 
-  Status verify(const Size& local) override {
+  Status verify(const Candidate& candidate) override {
     if (!job_.check) return Status::ok;
-    const Status status = run(local).status;
+    const Status status = run(candidate).status;
     return status != Status::ok || job_.check(queue_.get()) ? status : Status::wrong;
   }
 
   bool is_out_of_time() const override { return Clock::now() >= deadline_; }
 
  private:
-  // A plain function has no state, so the queue leads to its meter.
+  // The enqueue function that the callback gets. It is a plain function pointer, so it finds its
+  // meter by the queue.
   template <class... Args>
   static cl_int enqueue(Args... args) {
     LaunchCall call{args...};
@@ -76,7 +78,7 @@ class JobMeter : public Meter {
     JobMeter& meter = *found->second;
     Handle<cl_event> event;
     cl_event* const wanted = std::exchange(call.event, event.out());
-    const cl_int error = call.send_at({call.dims, call.local}, meter.fit_).error;
+    const cl_int error = call.send({{call.dims, call.local}, cover_of(meter.fit_)}).error;
     meter.is_refused_ = meter.is_refused_ || error != CL_SUCCESS;
     if (error != CL_SUCCESS) return error;
     if (wanted != nullptr) *wanted = share(event.get()).disown();
@@ -97,25 +99,26 @@ class JobMeter : public Meter {
 
 }  // namespace
 
-Tuning search_job(const Cache& cache, const Job& job, const Terms& terms, const Request& request) {
+Tuning search_job(const TunerState& state, const Job& job, const Terms& terms,
+                  const Request& request) {
   const Clock::time_point start = Clock::now();
   const Shape& shape = request.result.config.shape;
   Problem problem = job.kernel != nullptr
-                        ? problem_of(cache.device, job.kernel, shape)
-                        : make_problem(cache.device.facts, shape, cache.info.max_group,
-                                       cache.info.preferred_multiple);
-  allow(problem, terms.fit, terms.candidates);
+                        ? problem_of(state.device, job.kernel, shape)
+                        : make_problem(state.device.facts, shape, state.info.max_group,
+                                       state.info.preferred_multiple);
+  set_candidates(problem, terms.fit, terms.candidates);
   problem.hints = request.hints;
-  JobMeter meter(cache, job, terms.fit, request.time_left);
-  Finding finding = search(problem, meter, request.level, request.seed);
+  JobMeter meter(state, job, terms.fit, request.time_left);
+  SearchResult found = search(problem, meter, request.level, request.seed);
   meter.reset();
 
-  Tuning tuning{request.result, std::move(finding.landscape)};
+  Tuning tuning{request.result, std::move(found.landscape)};
   Result& result = tuning.result;
-  result.comparison = finding.comparison;
-  result.level = finding.is_complete ? request.level : Level::none;
+  result.comparison = found.comparison;
+  result.level = found.is_complete ? request.level : Level::none;
   result.cost = Clock::now() - start;
-  finding.reason == Reason::none ? result.win(finding.local) : result.leave_alone(finding.reason);
+  found.reason == Reason::none ? result.win(found.candidate) : result.keep_baseline(found.reason);
   if (result.outcome == Outcome::tuned && problem.type == DeviceType::cpu)
     result.stack = thread_stack_size();
   return tuning;

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "tuner/library/cache.hpp"
-#include "tuner/request.hpp"
+#include "tuner/library/tuner_state.hpp"
+#include "tuner/worker/request.hpp"
 
 namespace lwstune {
 
-// Searches through a job's callbacks, on a profiling queue of its own. What they throw passes
-// through.
-Tuning search_job(const Cache& cache, const Job& job, const Terms& terms, const Request& request);
+// Searches for a job's best local work size by running its callbacks on a separate profiling queue.
+// Their exceptions pass through.
+Tuning search_job(const TunerState& state, const Job& job, const Terms& terms,
+                  const Request& request);
 
 }  // namespace lwstune

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/origin.hpp"
-#include "store/acl_table.hpp"
+#include "common/opencl/origin.hpp"
+#include "store/database/acl_rows.hpp"
 #include "tuner/library/job_meter.hpp"
 
 namespace lwstune {
@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view acl_no_id = "no_config_id";
 
-// A table's three axes as a size for this range; nothing if it cannot be launched there.
+// Converts a stored size to the dimensions of `global`; nothing if it is not allowed there.
 std::optional<Size> fitted(const Size& local, const Size& global, const Terms& terms,
                            const Limits& limits) {
   if (local.is_null()) return local;
@@ -25,17 +25,18 @@ std::optional<Size> fitted(const Size& local, const Size& global, const Terms& t
 }  // namespace
 
 void Jobs::read_stores() {
-  const DeviceId& device = cache_.device.facts.id;
+  const DeviceId& device = state_.device.facts.id;
   std::map<std::string, Size, std::less<>> imported;
   std::map<std::string, Result, std::less<>> tuned;
-  cache_.attempt([&](const StoreStack& stores) {
-    for (const Store& store : stores.stores()) {
+  state_.attempt([&](const LayeredStore& stores) {
+    stores.each([&](const Store& store) {
       for (const AclRow& row : acl_rows(store, device)) imported.emplace(row.id, row.local);
       for (const Result& result : store.results_of_program({})) {
-        if (result.device == device && result.stack <= thread_stack_size())
+        if (result.device == device &&
+            state_.settings.can_use(result, result.config.shape.global, thread_stack_size()))
           tuned.emplace(result.config_id.text, result);
       }
-    }
+    });
   });
   const std::lock_guard lock(mutex_);
   imported_ = std::move(imported);
@@ -43,9 +44,9 @@ void Jobs::read_stores() {
   tuned_ = std::move(tuned);
 }
 
-// Newer releases of ACL end an id in _GPU_MPn, which the scheduler's own id lacks.
+// Newer Arm Compute Library files add _<GPU>_MP<compute units> to an id, so match that form too.
 std::optional<Size> Jobs::imported(std::string_view id) const {
-  const std::string ending = fmt::format("_MP{}", cache_.info.compute_units);
+  const std::string ending = fmt::format("_MP{}", state_.info.compute_units);
   for (auto row = imported_.lower_bound(id); row != imported_.end() && row->first.starts_with(id);
        ++row) {
     const std::string_view rest = std::string_view(row->first).substr(id.size());
@@ -62,15 +63,15 @@ std::optional<Size> Jobs::lookup(std::string_view id) const {
   if (std::optional<Size> local = imported(id)) return local;
   const auto found = tuned_.find(id);
   return found != tuned_.end() && found->second.outcome >= Outcome::baseline_best
-             ? std::optional(found->second.local)
+             ? std::optional(found->second.candidate.local)
              : std::nullopt;
 }
 
 std::optional<Size> Jobs::known(std::string_view id, const Job& job, const Terms& terms,
                                 bool must_be_settled) const {
-  Limits limits = cache_.device.facts.limits;
+  Limits limits = state_.device.facts.limits;
   if (job.kernel != nullptr)
-    limits.max_group = info<size_t>(api.clGetKernelWorkGroupInfo, job.kernel, cache_.device.handle,
+    limits.max_group = info<size_t>(api.clGetKernelWorkGroupInfo, job.kernel, state_.device.handle,
                                     CL_KERNEL_WORK_GROUP_SIZE);
   const auto fit = [&](const Size& local) {
     return fitted(local, job.range.global, terms, limits);
@@ -81,10 +82,11 @@ std::optional<Size> Jobs::known(std::string_view id, const Job& job, const Terms
   if (found == tuned_.end()) return std::nullopt;
   const Result& result = found->second;
   if (must_be_settled && result.outcome >= Outcome::baseline_best &&
-      result.level < terms.level.value_or(cache_.settings.level))
+      result.level < terms.level.value_or(state_.settings.level))
     return std::nullopt;
-  // One id may stand for several ranges, and is tuned for the first.
-  return result.outcome == Outcome::tuned ? fit(result.local).value_or(job.range.local)
+  // An id is tuned for its first global work size only; where that result does not fit, the job
+  // keeps its own size.
+  return result.outcome == Outcome::tuned ? fit(result.candidate.local).value_or(job.range.local)
                                           : job.range.local;
 }
 
@@ -92,26 +94,26 @@ Size Jobs::tune(std::string_view id, const Job& job) {
   if (id.empty() || id == acl_no_id) return job.range.local;
   if (!job.run || job.range.global.is_null() || job.range.global.items() == 0)
     fail<UsageError>("a job needs a range and a callback that runs it");
-  const Terms terms = cache_.feasible(job.terms);
+  const Terms terms = state_.feasible(job.terms);
   if (const std::optional<Size> local = known(id, job, terms, true)) return *local;
-  if (sweeper_.may_sweep(terms)) {
+  if (searches_.may_search(terms)) {
     if (job.queue != nullptr) check(api.clFinish(job.queue), "wait for the job's queue");
     Result pending =
-        Result::pending(cache_.device.facts.id, {.shape = {job.range.global, job.range.local},
+        Result::pending(state_.device.facts.id, {.shape = {job.range.global, job.range.local},
                                                  .terms = terms_of(terms.fit, terms.candidates)});
     pending.config_id.text = id;
     pending.config.kernel =
         job.kernel != nullptr ? info_text(api.clGetKernelInfo, job.kernel, CL_KERNEL_FUNCTION_NAME)
                               : std::string(id);
     const Result result =
-        sweeper_.sweep(pending, terms, [&](Engine& /*engine*/, const Request& request) {
-          return search_job(cache_, job, terms, request);
+        searches_.sweep(pending, terms, [&](Engine& /*engine*/, const Request& request) {
+          return search_job(state_, job, terms, request);
         });
-    if (is_passing(result.reason)) return known(id, job, terms, false).value_or(job.range.local);
+    if (is_temporary(result.reason)) return known(id, job, terms, false).value_or(job.range.local);
     const std::lock_guard lock(mutex_);
     Result& kept = tuned_.try_emplace(std::string(id), result).first->second;
     if (result.outcome != Outcome::pending) kept = result;
-    // What time allowed has to do for this process.
+    // Mark it fully searched, in memory only, so that this process does not tune the id again.
     kept.level = Level::exhaustive;
   }
   return known(id, job, terms, false).value_or(job.range.local);
@@ -121,7 +123,8 @@ SizeTable Jobs::table() const {
   const std::lock_guard lock(mutex_);
   SizeTable sizes(imported_.begin(), imported_.end());
   for (const auto& [id, result] : tuned_) {
-    if (result.outcome >= Outcome::baseline_best) sizes.emplace(id, with_three_axes(result.local));
+    if (result.outcome >= Outcome::baseline_best)
+      sizes.emplace(id, with_three_axes(result.candidate.local));
   }
   return sizes;
 }
@@ -133,9 +136,9 @@ void Jobs::import(const SizeTable& sizes) {
       fail<UsageError>("the size table has an empty id, or an axis of zero at '{}'", id);
     rows.push_back({id, with_three_axes(local)});
   }
-  cache_.use([&](const StoreStack& stores) {
+  state_.use([&](const LayeredStore& stores) {
     Transaction transaction(stores.top().database());
-    put_acl_rows(stores.top(), cache_.device.facts.id, rows);
+    put_acl_rows(stores.top(), state_.device.facts.id, rows);
     transaction.commit();
   });
   read_stores();

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "tuner/library/sweeper.hpp"
+#include "tuner/library/search_runner.hpp"
 
 namespace lwstune {
 
-// Sizes by a scheduler's own ids, and the searches that its callbacks run.
+// Implements `Tuner::tune`: local work sizes keyed by the caller's own ids, imported or searched.
 class Jobs {
  public:
-  Jobs(Cache& cache, Sweeper& sweeper) : cache_(cache), sweeper_(sweeper) { read_stores(); }
+  Jobs(TunerState& state, SearchRunner& searches) : state_(state), searches_(searches) {
+    read_stores();
+  }
 
   Size tune(std::string_view id, const Job& job);
   std::optional<Size> lookup(std::string_view id) const;
@@ -20,8 +22,8 @@ class Jobs {
   std::optional<Size> known(std::string_view id, const Job& job, const Terms& terms,
                             bool must_be_settled) const;
 
-  Cache& cache_;
-  Sweeper& sweeper_;
+  TunerState& state_;
+  SearchRunner& searches_;
   mutable std::mutex mutex_;
   std::map<std::string, Size, std::less<>> imported_;
   std::map<std::string, Result, std::less<>> tuned_;

@@ -1,25 +1,12 @@
-#include "tuner/library/entry.hpp"
+#include "tuner/library/registered_kernel.hpp"
 
 namespace lwstune {
-namespace {
-
-cl_int pass(cl_kernel kernel, uint32_t index, const LiveArgument& argument) {
-  const auto set = [&](size_t size, const void* value) {
-    return api.clSetKernelArg(kernel, index, size, value);
-  };
-  if (const auto* memory = std::get_if<cl_mem>(&argument)) return set(sizeof(cl_mem), memory);
-  if (const auto* scalar = std::get_if<ScalarArgument>(&argument))
-    return set(scalar->bytes.size(), scalar->bytes.data());
-  if (const auto* sampler = std::get_if<cl_sampler>(&argument))
-    return set(sizeof(cl_sampler), sampler);
-  const auto& local = std::get<LocalArgument>(argument);
-  return local.expression.empty() ? set(local.size.count, nullptr) : CL_SUCCESS;
-}
-
-}  // namespace
 
 void Kernel::State::set(uint32_t index, LiveArgument argument) {
-  if (const cl_int error = pass(handle.get(), index, argument);
+  // Local memory sized by an expression depends on the variant, which sets it on its own kernel.
+  const auto* local = std::get_if<LocalArgument>(&argument);
+  const bool is_formula = local != nullptr && !local->expression.empty();
+  if (const cl_int error = is_formula ? CL_SUCCESS : set_argument(handle.get(), index, argument);
       error != CL_SUCCESS || index >= arguments.size()) {
     check(error != CL_SUCCESS ? error : CL_INVALID_ARG_INDEX,
           fmt::format("set argument {} of {}", index, entry->launch.kernel));
@@ -29,7 +16,7 @@ void Kernel::State::set(uint32_t index, LiveArgument argument) {
   is_set[index] = true;
 }
 
-std::unique_ptr<Kernel::State> borrow(const std::shared_ptr<Entry>& entry) {
+std::unique_ptr<Kernel::State> borrow(const std::shared_ptr<RegisteredKernel>& entry) {
   std::unique_ptr<Kernel::State> state;
   if (const std::lock_guard lock(entry->mutex); !entry->pool.empty()) {
     state = std::move(entry->pool.back());
@@ -62,7 +49,7 @@ Kernel& Kernel::operator=(Kernel&& other) noexcept {
 
 Kernel::~Kernel() {
   if (!state_) return;
-  const std::shared_ptr<Entry> entry = std::move(state_->entry);
+  const std::shared_ptr<RegisteredKernel> entry = std::move(state_->entry);
   const std::lock_guard lock(entry->mutex);
   entry->pool.push_back(std::move(state_));
 }
@@ -94,7 +81,7 @@ Kernel& Kernel::set_bytes(uint32_t index, const void* value, size_t size) {
 }
 
 uint32_t Kernel::index_of(uint32_t position) const {
-  const Entry& entry = *state().entry;
+  const RegisteredKernel& entry = *state().entry;
   for (uint32_t index = 0; index <= position; ++index) position += entry.is_given(index) ? 1 : 0;
   return position;
 }

@@ -5,17 +5,18 @@
 
 namespace lwstune {
 
+// The private implementation of Tuner. Each member may refer to those above it.
 struct Tuner::Parts {
   Parts(cl_context context, cl_device_id device, Options options)
-      : cache(context, device, std::move(options)) {}
+      : state(context, device, std::move(options)) {}
 
-  Cache cache;
-  Programs programs{cache};
-  Registry registry{cache, programs};
-  Sweeper sweeper{cache};
-  Advisor advisor{cache, registry, sweeper};
-  Dispatcher dispatcher{cache, registry, advisor};
-  Jobs jobs{cache, sweeper};
+  TunerState state;
+  Programs programs{state};
+  Registry registry{state, programs};
+  SearchRunner searches{state};
+  PlanResolver resolver{state, registry, searches};
+  Dispatcher dispatcher{state, registry, resolver};
+  Jobs jobs{state, searches};
 };
 
 }  // namespace lwstune

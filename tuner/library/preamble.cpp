@@ -1,7 +1,7 @@
 #include "tuner/library/preamble.hpp"
 
-#include "core/element.hpp"
-#include "core/text.hpp"
+#include "common/element.hpp"
+#include "common/text.hpp"
 
 namespace lwstune {
 namespace {

@@ -5,12 +5,12 @@
 
 namespace lwstune {
 
-// Half-precision storage is part of OpenCL itself, so a fallback never changes a tensor's layout.
+// Falls back to fp16 storage, which needs no extension, so a tensor's layout never changes.
 inline Precision feasible(Precision wanted, const DeviceInfo& device) {
   return wanted == Precision::fp16 && !device.has_fp16 ? Precision::fp16_storage : wanted;
 }
 
-// The type macros, to stand before a source.
+// The OpenCL C macros (LWS_TYPE, LWS_COMPUTE, loads and stores) that are put before a source.
 std::string preamble(Precision precision, const std::map<std::string, Element>& tensors);
 
 }  // namespace lwstune

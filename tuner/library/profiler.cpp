@@ -1,4 +1,4 @@
-#include "runtime/events.hpp"
+#include "common/opencl/events.hpp"
 #include "tuner/library/parts.hpp"
 
 namespace lwstune {
@@ -20,8 +20,9 @@ Profiler::Profiler(Profiler&& other) noexcept = default;
 Profiler::~Profiler() = default;
 
 void Profiler::add(std::string name, cl_event event, std::string category) {
-  State::Noted noted{
-      {std::move(name), std::move(category)}, share(event), state_->dispatcher.beginning_of(event)};
+  State::Noted noted{{std::move(name), std::move(category)},
+                     share(event),
+                     state_->dispatcher.first_piece_of(event)};
   const std::lock_guard lock(state_->mutex);
   state_->noted.push_back(std::move(noted));
 }

@@ -1,27 +1,27 @@
 #include "tuner/library/programs.hpp"
 
-#include "runtime/answers.hpp"
-#include "runtime/build.hpp"
-#include "runtime/program_id.hpp"
-#include "store/prune.hpp"
-#include "tuner/stopwatch.hpp"
+#include "common/opencl/answers.hpp"
+#include "common/opencl/build.hpp"
+#include "common/opencl/program_id.hpp"
+#include "common/stopwatch.hpp"
+#include "store/database/prune.hpp"
 
 namespace lwstune {
 
 Handle<cl_program> Programs::from_binary(const ProgramId& id, const std::string& options) {
-  std::optional<Binary> binary;
-  cache_.attempt([&](const StoreStack& stores) {
-    binary =
-        stores.first([&](const Store& store) { return store.binary(cache_.device.facts.id, id); });
-  });
-  if (!binary) return {};
-  try {
-    return build(cache_.context.get(), cache_.device.handle,
-                 {CodeKind::binary, std::move(binary->bytes), options});
-  } catch (const Error&) {
-    cache_.log(Severity::warning, "the driver refused a stored binary, which will be replaced");
-    return {};
-  }
+  Handle<cl_program> program;
+  const auto load = [&](Binary& binary) {
+    try {
+      program = build(state_.context.get(), state_.device.handle,
+                      {CodeKind::binary, std::move(binary.bytes), options});
+    } catch (const Error&) {
+      state_.log(Severity::warning, "the driver refused a stored binary, which will be replaced");
+    }
+    return static_cast<bool>(program);
+  };
+  state_.attempt(
+      [&](const LayeredStore& stores) { stores.offer_binaries(state_.device.facts.id, id, load); });
+  return program;
 }
 
 const Programs::Built& Programs::get(const ProgramSpec& spec) {
@@ -34,32 +34,32 @@ const Programs::Built& Programs::get(const ProgramSpec& spec) {
   Built& built = slot.built;
   if (built.program) return built;
   built.id = identity.id;
-  const bool is_storable = cache_.options.binaries && identity.can_be_stored();
+  const bool is_storable = state_.options.binaries && identity.can_be_stored();
   if (is_storable) built.program = from_binary(built.id, spec.options);
   if (built.program) {
-    cache_.count(&Activity::built_from_binary);
+    state_.count(&Activity::built_from_binary);
     return built;
   }
   built.program = timed(built.build_time, [&] {
-    return build_afresh(cache_.context.get(), cache_.device.handle, spec);
+    return build_afresh(state_.context.get(), state_.device.handle, spec);
   });
   built.is_unstored = is_storable;
-  cache_.count(&Activity::built_from_source);
-  // A CPU driver adds code for each size that has run, so its binary is taken last.
-  if (cache_.device.facts.type != DeviceType::cpu) store_binary(built);
+  state_.count(&Activity::built_from_source);
+  // A CPU driver adds code for each local work size that runs, so its binary is stored at flush.
+  if (state_.device.facts.type != DeviceType::cpu) store_binary(built);
   return built;
 }
 
 void Programs::store_binary(Built& built) {
   if (!std::exchange(built.is_unstored, false)) return;
   try {
-    const Binary binary = binary_of(built.program.get(), cache_.device.handle, built.build_time);
-    cache_.use([&](const StoreStack& stores) {
-      stores.top().put(cache_.device.facts.id, built.id, binary);
-      hold_to(stores.top(), cache_.settings.store_limit);
+    const Binary binary = binary_of(built.program.get(), state_.device.handle, built.build_time);
+    state_.use([&](const LayeredStore& stores) {
+      stores.top().put(state_.device.facts.id, built.id, binary);
+      prune_to(stores.top(), state_.settings.store_limit);
     });
   } catch (const Error& error) {
-    cache_.log(Severity::warning, error.what());
+    state_.log(Severity::warning, error.what());
   }
 }
 

@@ -2,11 +2,11 @@
 
 #include <future>
 
-#include "tuner/library/cache.hpp"
+#include "tuner/library/tuner_state.hpp"
 
 namespace lwstune {
 
-// Built programs by source and options, from the store's binaries where it has them.
+// A cache of built programs, keyed by source and options. Uses stored binaries where it can.
 class Programs {
  public:
   struct Built {
@@ -16,9 +16,9 @@ class Programs {
     bool is_unstored = false;
   };
 
-  explicit Programs(Cache& cache) : cache_(cache) {}
+  explicit Programs(TunerState& state) : state_(state) {}
 
-  // Different programs are built side by side, and an equal one once. Throws BuildError.
+  // Builds each program once; different ones can build concurrently. Throws BuildError.
   const Built& get(const ProgramSpec& spec);
   void store_binaries();
 
@@ -31,9 +31,9 @@ class Programs {
   Handle<cl_program> from_binary(const ProgramId& id, const std::string& options);
   void store_binary(Built& built);
 
-  Cache& cache_;
+  TunerState& state_;
   std::mutex mutex_;
-  std::map<ProgramId, Slot> slots_;  // Entries never move or go.
+  std::map<ProgramId, Slot> slots_;  // Entries are never moved or erased.
 };
 
 }  // namespace lwstune

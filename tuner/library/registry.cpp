@@ -2,18 +2,18 @@
 
 #include <cmath>
 
-#include "runtime/origin.hpp"
-#include "runtime/program_id.hpp"
-#include "store/records.hpp"
+#include "common/lower.hpp"
+#include "common/opencl/origin.hpp"
+#include "common/opencl/program_id.hpp"
 #include "tuner/library/preamble.hpp"
-#include "tuner/measure/stage.hpp"
-#include "tuner/variants/variants.hpp"
+#include "tuner/measure/prepared_launch.hpp"
+#include "tuner/transform/variants.hpp"
 
 namespace lwstune {
 namespace {
 
 constexpr uint32_t most_arguments = 1024;
-constexpr size_t most_tiled = 256;
+constexpr size_t most_variants = 256;
 
 Launch at_problem(Launch launch, const Size& problem) {
   if (!launch.space) fail<UsageError>("{} has no parameters", launch.kernel);
@@ -42,123 +42,126 @@ Launch launch_of(const KernelSpec& spec, Precision precision) {
 
 }  // namespace
 
-std::shared_ptr<Entry> Registry::make_entry(Launch launch, const ProgramSpec& to_build,
-                                            const Terms& terms) {
-  auto entry = std::make_shared<Entry>();
+std::shared_ptr<RegisteredKernel> Registry::make_entry(Launch launch, const ProgramSpec& to_build,
+                                                       const Terms& terms) {
+  auto entry = std::make_shared<RegisteredKernel>();
   const Programs::Built& built = programs_.get(to_build);
-  entry->owner = &cache_;
-  entry->terms = cache_.feasible(terms);
+  entry->owner = &state_;
+  entry->terms = state_.feasible(terms);
   entry->program_id = launch.space ? identify(*launch.program).id : built.id;
   entry->program = share(built.program.get());
   entry->launch = std::move(launch);
   entry->launch.fit = entry->terms.fit;
   entry->launch.candidates = terms.candidates;
   make_kernel(entry->program.get(), entry->launch.kernel);
+  entry->program_plans = std::make_unique<ProgramPlans>(ProgramPlans::Scope{
+      entry->program_id, entry->config({}).terms, entry->launch.kernel, {state_.device.facts.id}});
+  entry->plans = &entry->program_plans->of(entry->launch.kernel);
   return entry;
 }
 
 void Registry::add(const KernelSpec& spec) {
-  const auto refuse_twin = [&] {
+  const auto refuse_duplicate = [&] {
     if (entries_.contains(spec.name))
       fail<UsageError>("a kernel named '{}' is registered already", spec.name);
   };
-  if (const std::shared_lock lock(mutex_); true) refuse_twin();
+  if (const std::shared_lock lock(mutex_); true) refuse_duplicate();
   const Launch launch =
-      launch_of(spec, feasible(spec.precision.value_or(cache_.options.precision), cache_.info));
-  const std::shared_ptr<Entry> entry = make_entry(launch, *reference_program(launch), spec.terms);
+      launch_of(spec, feasible(spec.precision.value_or(state_.options.precision), state_.info));
+  const std::shared_ptr<RegisteredKernel> entry =
+      make_entry(launch, baseline_program(launch), spec.terms);
   read_stores(*entry);
   const std::lock_guard lock(mutex_);
-  refuse_twin();
+  refuse_duplicate();
   entries_.emplace(spec.name, entry);
 }
 
-std::shared_ptr<Entry> Registry::find(std::string_view name) const {
+std::shared_ptr<RegisteredKernel> Registry::find(std::string_view name) const {
   const std::shared_lock lock(mutex_);
   const auto found = entries_.find(name);
   if (found == entries_.end()) fail<UsageError>("no kernel named '{}' is registered", name);
   return found->second;
 }
 
-std::vector<std::shared_ptr<Entry>> Registry::all() const {
+std::vector<std::shared_ptr<RegisteredKernel>> Registry::all() const {
   const std::shared_lock lock(mutex_);
-  std::vector<std::shared_ptr<Entry>> found;
+  std::vector<std::shared_ptr<RegisteredKernel>> found;
   for (const auto& [name, entry] : entries_) found.push_back(entry);
   return found;
 }
 
-void Registry::read_stores(Entry& entry) {
-  const DeviceId& device = cache_.device.facts.id;
-  std::vector<Result> results;
-  std::optional<Clearance> clearance;
-  cache_.attempt([&](const StoreStack& stores) {
-    for (const Store& store : stores.stores()) {
-      // The top store's come last, and so stay.
-      const std::vector<Result> own = store.results_of_program(entry.program_id);
-      results.insert(results.begin(), own.begin(), own.end());
-      if (!clearance)
-        clearance = find_clearance(store, device, entry.program_id, entry.launch.kernel);
-    }
+void Registry::read_stores(RegisteredKernel& entry) {
+  state_.attempt([&](const LayeredStore& stores) {
+    entry.program_plans->read(stores, state_.settings_for(entry.terms));
   });
-  const Settings settings = cache_.settings_for(entry.terms);
-  const Config own = entry.config({});
-  for (const Result& result : results) {
-    if (result.device == device && result.config.kernel == own.kernel &&
-        result.config.terms == own.terms && settings.accepts(result))
-      learn(entry, result);
-  }
-  const std::lock_guard lock(entry.mutex);
-  if (clearance) entry.plans.clearances[0] = *clearance;
 }
 
-const Plan* Registry::learn(Entry& entry, const Result& result) const {
-  Plan plan{.key = {0, result.config.shape},
-            .local = result.local,
-            .verdict = result,
-            .gain = static_cast<float>(result.comparison.gain())};
-  // A size that fitted a larger stack than ours may overflow a CPU driver's thread.
-  const bool is_usable = result.stack <= thread_stack_size() && result.is_coherent() &&
-                         !(result.split && cache_.settings.no_split);
-  if (!is_usable) plan.verdict = {Outcome::skipped, Reason::no_gain};
-  const std::lock_guard lock(entry.mutex);
-  if (result.variant && is_usable) {
-    entry.winners[result.config.shape.global] = result.variant->values;
-    entry.tiled.clear();
-  }
-  plan.reading = ++entry.readings;
-  return entry.plans.put(plan);
+const Plan* Registry::learn(RegisteredKernel& entry, const Result& result) const {
+  const Shape& shape = result.config.shape;
+  const bool is_usable = state_.settings.can_use(result, shape.global, thread_stack_size());
+  return entry.plans->put(
+      {.key = {state_.tag, shape},
+       .verdict = is_usable ? Verdict(result) : Verdict{Outcome::skipped, Reason::no_gain},
+       .gain = static_cast<float>(result.comparison.gain()),
+       .is_final = true});
 }
 
-std::optional<Values> Registry::parameters(Entry& entry, const Size& problem) const {
+bool Registry::is_good_enough(const RegisteredKernel& entry, const Plan& plan) const {
+  return plan.is_final || state_.settings_for(entry.terms).is_thorough_enough(plan.verdict);
+}
+
+std::optional<Values> Registry::parameters(RegisteredKernel& entry, const Size& problem) const {
   const Variants variants(at_problem(entry.launch, problem));
+  std::vector<const Plan*> plans;
+  entry.plans->for_each_stored([&](const Plan& plan) {
+    if (plan.key.device == state_.tag && plan.verdict.candidate.variant) plans.push_back(&plan);
+  });
   std::optional<Values> best;
   double least = HUGE_VAL;
-  const std::lock_guard lock(entry.mutex);
-  for (const auto& [other, values] : entry.winners) {
-    const double distance = doublings_apart(other, problem);
-    if (distance >= least || (other != problem && !cache_.settings.nearest)) continue;
-    if (const auto index = variants.find(values); !index || !variants.is_valid(*index)) continue;
-    least = distance;
+  for (const Plan* plan : plans) {
+    const Size& other = plan->key.shape.global;
+    const bool is_usable =
+        other == problem || (state_.settings.nearest && !plan->verdict.is_outdated());
+    if (!is_usable || doublings_apart(other, problem) >= least) continue;
+    const Values& values = plan->verdict.candidate.parameters();
+    if (const auto index = variants.find(values);
+        !index || !variants.is_valid(*index) || !is_good_enough(entry, *plan))
+      continue;
+    least = doublings_apart(other, problem);
     best = values;
   }
   return best;
 }
 
-std::shared_ptr<const Tiled> Registry::tiled(Entry& entry, const Size& problem) {
+std::shared_ptr<const BuiltVariant> Registry::variant(RegisteredKernel& entry,
+                                                      const Size& problem) {
   std::unique_lock lock(entry.mutex);
-  if (const auto found = entry.tiled.find(problem); found != entry.tiled.end())
+  const uint32_t revision = entry.plans->revision();
+  if (std::exchange(entry.variants_revision, revision) != revision) entry.variants.clear();
+  if (const auto found = entry.variants.find(problem); found != entry.variants.end())
     return found->second;
-  const uint32_t reading = entry.readings;
   lock.unlock();
 
-  const Variants variants(at_problem(entry.launch, problem));
+  Launch launch = at_problem(entry.launch, problem);
+  const Variants variants(launch);
   const std::optional<Values> values = parameters(entry, problem);
-  const Variants::Index index = values ? *variants.find(*values) : variants.reference();
-  const Launch launch = variants.launch(index);
-  const auto made = std::make_shared<const Tiled>(Tiled{
-      variants.values(index), launch, make_entry(launch, *launch.program, {.level = Level::none})});
+  const Candidate candidate =
+      variants.candidate(values ? *variants.find(*values) : variants.reference());
+
+  // The variant gets its own entry as a kernel without parameters, so the caller can launch it too.
+  const Lowered lowered = lower(launch.range(), candidate);
+  launch.space.reset();
+  launch.program = std::make_shared<const ProgramSpec>(lowered.program(*launch.program));
+  for (uint32_t index = 0; index < launch.arguments.size(); ++index) {
+    if (const std::optional<Bytes> size = lowered.local_memory(index))
+      launch.arguments[index] = LocalArgument{*size};
+  }
+  const auto made = std::make_shared<const BuiltVariant>(
+      BuiltVariant{candidate, make_entry(launch, *launch.program, {.level = Level::none})});
+
   lock.lock();
-  if (entry.tiled.size() >= most_tiled) entry.tiled.clear();
-  if (entry.readings == reading) entry.tiled[problem] = made;
+  if (entry.variants.size() >= most_variants) entry.variants.clear();
+  if (entry.variants_revision == revision) entry.variants[problem] = made;
   return made;
 }
 

@@ -1,9 +1,9 @@
 #include <charconv>
 
-#include "runtime/build.hpp"
-#include "store/checkup.hpp"
-#include "store/merge.hpp"
-#include "store/records.hpp"
+#include "common/opencl/build.hpp"
+#include "store/database/check.hpp"
+#include "store/database/merge.hpp"
+#include "store/database/records.hpp"
 #include "tuner/library/parts.hpp"
 #include "tuner/library/preamble.hpp"
 
@@ -12,22 +12,19 @@ namespace {
 
 constexpr Bytes largest_record{1 << 20};
 
-void put(Cache& cache, RecordKind kind, std::string_view name, std::string_view value) {
+void put(TunerState& state, RecordKind kind, std::string_view name, std::string_view value) {
   if (name.size() + value.size() > largest_record.count)
     fail<UsageError>("a record is at most {}", format_bytes(largest_record));
-  cache.use([&](const StoreStack& stores) {
-    const DeviceId& device = cache.device.facts.id;
-    // Whatever the clock has done, this one is the newer.
-    const std::optional<Record> old = find_record(stores.top(), device, kind, name);
-    put_record(stores.top(), {device, kind, std::string(name), std::string(value),
-                              std::max(today(), old ? old->date : today())});
+  state.use([&](const LayeredStore& stores) {
+    replace_record(stores.top(),
+                   {state.device.facts.id, kind, std::string(name), std::string(value)});
   });
 }
 
-std::optional<std::string> get(Cache& cache, RecordKind kind, std::string_view name) {
-  const std::optional<Record> found = cache.use([&](const StoreStack& stores) {
+std::optional<std::string> get(TunerState& state, RecordKind kind, std::string_view name) {
+  const std::optional<Record> found = state.use([&](const LayeredStore& stores) {
     return stores.first(
-        [&](const Store& store) { return find_record(store, cache.device.facts.id, kind, name); });
+        [&](const Store& store) { return find_record(store, state.device.facts.id, kind, name); });
   });
   return found ? std::optional(found->value) : std::nullopt;
 }
@@ -55,7 +52,7 @@ Tuner::~Tuner() {
   try {
     if (parts_) flush();
   } catch (const std::exception& error) {
-    parts_->cache.log(Severity::warning, error.what());
+    parts_->state.log(Severity::warning, error.what());
   }
 }
 
@@ -65,13 +62,13 @@ Tuner::Parts& Tuner::parts() const {
 }
 
 const DeviceInfo& Tuner::device() const {
-  return parts().cache.info;
+  return parts().state.info;
 }
 Precision Tuner::precision() const {
-  return feasible(parts().cache.options.precision, device());
+  return feasible(parts().state.options.precision, device());
 }
 Activity Tuner::activity() const {
-  return parts().cache.activity();
+  return parts().state.activity();
 }
 
 void Tuner::add(const KernelSpec& spec) {
@@ -111,13 +108,13 @@ void Tuner::enqueue(cl_command_queue queue, const Kernel& kernel, const Range& r
 
 std::optional<Pick> Tuner::lookup(std::string_view name, const Range& range) {
   check_axes(range);
-  const std::shared_ptr<Entry> entry = parts().registry.find(name);
+  const std::shared_ptr<RegisteredKernel> entry = parts().registry.find(name);
   if (entry->launch.space)
     fail<UsageError>("{} has parameters; ask for those, or for a tiling", name);
-  const std::optional<Plan> plan =
-      parts().advisor.recall(*entry, {range.global, range.local, is_offset(range.offset)});
-  if (!plan || plan->verdict.outcome < Outcome::baseline_best) return std::nullopt;
-  return Pick{plan->local, plan->verdict.split, plan->is_predicted};
+  const Plan* plan =
+      parts().resolver.recall(*entry, {range.global, range.local, is_offset(range.offset)});
+  if (plan == nullptr || plan->verdict.outcome < Outcome::baseline_best) return std::nullopt;
+  return Pick{plan->verdict.candidate.local, plan->verdict.is_split(), plan->is_predicted};
 }
 
 std::optional<Values> Tuner::parameters(std::string_view name, const Size& problem) {
@@ -125,10 +122,11 @@ std::optional<Values> Tuner::parameters(std::string_view name, const Size& probl
 }
 
 Tiling Tuner::tiling(std::string_view name, const Size& problem) {
-  const auto tiled = parts().registry.tiled(*parts().registry.find(name), problem);
-  return {tiled->parameters,
-          {tiled->launch.global, tiled->launch.baseline},
-          Kernel(borrow(tiled->entry))};
+  const auto built = parts().registry.variant(*parts().registry.find(name), problem);
+  const Candidate& candidate = built->candidate;
+  return {candidate.parameters(),
+          {candidate.variant->global, candidate.local},
+          Kernel(borrow(built->entry))};
 }
 
 Size Tuner::tune(std::string_view id, const Job& job) {
@@ -147,11 +145,11 @@ void Tuner::import_sizes(const SizeTable& sizes) {
 }
 
 void Tuner::set_integer(std::string_view name, int64_t value) {
-  put(parts().cache, RecordKind::integer, name, std::to_string(value));
+  put(parts().state, RecordKind::integer, name, std::to_string(value));
 }
 
 std::optional<int64_t> Tuner::integer(std::string_view name) {
-  const std::string text = get(parts().cache, RecordKind::integer, name).value_or("");
+  const std::string text = get(parts().state, RecordKind::integer, name).value_or("");
   int64_t value = 0;
   return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{}
              ? std::optional(value)
@@ -159,25 +157,25 @@ std::optional<int64_t> Tuner::integer(std::string_view name) {
 }
 
 void Tuner::set_record(std::string_view name, std::string_view bytes) {
-  put(parts().cache, RecordKind::bytes, name, bytes);
+  put(parts().state, RecordKind::bytes, name, bytes);
 }
 std::optional<std::string> Tuner::record(std::string_view name) {
-  return get(parts().cache, RecordKind::bytes, name);
+  return get(parts().state, RecordKind::bytes, name);
 }
 
 void Tuner::flush() {
-  for (const std::shared_ptr<Entry>& entry : parts().registry.all())
-    parts().advisor.catch_up(*entry);
+  parts().resolver.catch_up();
   parts().programs.store_binaries();
 }
 
 std::vector<unsigned char> Tuner::save() {
   flush();
   const Store copy = Store::read(Database::in_memory());
-  const Filter own({parts().cache.device.facts}, device().id);
-  parts().cache.use([&](const StoreStack& stores) {
-    for (const Store& store : stores.stores())
+  const Filter own({parts().state.device.facts}, device().id);
+  parts().state.use([&](const LayeredStore& stores) {
+    stores.each([&](const Store& store) {
       merge(store, copy, own, {.binaries = true, .landscapes = false, .trusted = true});
+    });
   });
   const std::string bytes = copy.database().bytes();
   return {bytes.begin(), bytes.end()};
@@ -186,10 +184,10 @@ std::vector<unsigned char> Tuner::save() {
 void Tuner::load(std::span<const unsigned char> bytes) {
   const Store from = Store::read(
       Database::from_bytes({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
-  parts().cache.use([&](const StoreStack& stores) {
+  parts().state.use([&](const LayeredStore& stores) {
     merge(from, stores.top(), {{}, ""}, {.binaries = true, .trusted = true});
   });
-  for (const std::shared_ptr<Entry>& entry : parts().registry.all())
+  for (const std::shared_ptr<RegisteredKernel>& entry : parts().registry.all())
     parts().registry.read_stores(*entry);
   parts().jobs.read_stores();
 }

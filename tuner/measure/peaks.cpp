@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "runtime/build.hpp"
+#include "common/opencl/build.hpp"
 #include "tuner/measure/replay.hpp"
 
 namespace lwstune {
@@ -12,7 +12,7 @@ namespace {
 
 constexpr int runs = 6;
 constexpr size_t steps = 256;
-// Eight chains of vectors keep a CPU's units busy; a GPU has its many items for that.
+// Independent chains of multiply-adds keep a CPU's units busy; a GPU has its work-items for that.
 constexpr size_t chains = 8;
 
 constexpr const char* source = R"(
@@ -35,26 +35,28 @@ kernel void multiply_add(global NUMBER* out, global const NUMBER* in) {
 std::optional<Peaks> measure_peaks(const Device& device) {
   const bool is_cpu = device.facts.type == DeviceType::cpu;
   const size_t width = is_cpu ? 16 : 1;
-  const Workbench bench(device);
+  const MeasurementContext measurement(device);
   const auto program =
-      build(bench.context(), device.handle,
+      build(measurement.context(), device.handle,
             {.code = source,
              .options = fmt::format("-DSTEPS={} -DNUMBER=float{}", steps, is_cpu ? "16" : "")});
-  // Far beyond any cache.
+  // The buffers are large so that the copy measures memory, not a cache.
   const Bytes size{
       std::bit_floor(std::min({device.facts.max_allocation.count, device.facts.memory.count / 16,
                                uint64_t{is_cpu ? 128U : 512U} << 20}))};
   const Memory memory{.size = size, .element = Element::f32, .fill = ConstantFill{0.5}};
-  Launch launch{.memory = {memory, memory}, .arguments = {MemoryArgument{0}, MemoryArgument{1}}};
+  const Launch launch{.kernel = "copy",
+                      .memory = {memory, memory},
+                      .arguments = {MemoryArgument{0}, MemoryArgument{1}}};
 
-  Stage stage;
+  PreparedLaunch prepared = prepare_launch(measurement, program.get(), launch);
   const auto rate = [&](const char* kernel, size_t items, size_t work) {
-    launch.kernel = kernel;
-    launch.global = {items};
-    restage(bench, stage, program.get(), launch);
+    prepared.name = kernel;
+    prepared.range.global = {items};
+    use_program(prepared, program.get(), {});
     double best = 0;
     for (int run = 0; run < 2 * runs; ++run) {
-      const Sample sample = time_launch(bench, stage, run < runs ? Size{} : Size{128});
+      const Sample sample = time_launch(measurement, prepared, {run < runs ? Size{} : Size{128}});
       if (sample.status == Status::ok)
         best = std::max(
             best, static_cast<double>(items * work) / ratio(sample.time, std::chrono::seconds(1)));

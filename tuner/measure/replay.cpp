@@ -1,37 +1,35 @@
 #include "tuner/measure/replay.hpp"
 
-#include <algorithm>
-
-#include "core/obstacle.hpp"
-#include "core/split.hpp"
-#include "runtime/events.hpp"
-#include "runtime/launch_call.hpp"
+#include "common/opencl/events.hpp"
+#include "common/opencl/launch_call.hpp"
+#include "common/skip_launch.hpp"
 #include "tuner/search/split_search.hpp"
 
 namespace lwstune {
 
-Sample time_launch(const Workbench& bench, const Stage& stage, const Size& local) {
-  Handle<cl_event> owner;
-  const LaunchCall call{bench.queue(),
-                        stage.kernel.get(),
-                        stage.global.dims(),
-                        stage.offset.data(),
-                        stage.global.data(),
-                        nullptr,
-                        0,
-                        nullptr,
-                        owner.out()};
-  const bool splits = stage.splits(local);
-  const Sent sent = splits ? call.send_split(local, false) : call.send_at(local, stage.fit);
-  if (sent.error != CL_SUCCESS || sent.was_refused) return {Status::refused};
-  cl_event event = owner.get();
-  if (const cl_int error = api.clWaitForEvents(1, &event); error != CL_SUCCESS) {
-    fail<DeviceLost>("the launch failed with {}", error_name(error));
-  }
-  const Duration time = stamps_of(event, sent.first.get()).run();
-  if (time == Duration{}) return {Status::untimed};
-  const ptrdiff_t extra_pieces = splits ? std::ssize(Pieces({}, stage.global, local).all()) - 1 : 0;
-  return {Status::ok, time + extra_pieces * extra_piece_cost};
+Sample time_launch(const MeasurementContext& measurement, const PreparedLaunch& prepared,
+                   const Candidate& candidate) {
+  return measurement.during(Step::launching, &candidate, [&]() -> Sample {
+    const NDRange& range = prepared.range;
+    Handle<cl_event> owner;
+    const LaunchCall call{measurement.queue(),
+                          prepared.kernel.get(),
+                          range.global.dims(),
+                          range.offset.data(),
+                          range.global.data(),
+                          nullptr,
+                          0,
+                          nullptr,
+                          owner.out()};
+    const Sent sent = call.send(candidate);
+    if (sent.error != CL_SUCCESS || sent.was_refused) return {Status::refused};
+    cl_event event = owner.get();
+    if (const cl_int error = api.clWaitForEvents(1, &event); error != CL_SUCCESS)
+      fail<DeviceLost>("the launch failed with {}", error_name(error));
+    const Duration time = stamps_of(event, sent.first.get()).run();
+    if (time == Duration{}) return {Status::untimed};
+    return {Status::ok, time + (lower(range, candidate).range_count() - 1) * extra_piece_cost};
+  });
 }
 
 Problem problem_of(const Device& device, cl_kernel kernel, const Shape& shape) {
@@ -42,75 +40,81 @@ Problem problem_of(const Device& device, cl_kernel kernel, const Shape& shape) {
                       ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
 }
 
-Replay::Replay(Workbench& bench, const Stage& stage, Clock::time_point deadline, Herald herald)
-    : bench_(bench), stage_(stage), deadline_(deadline), herald_(std::move(herald)) {
-  bench.take_back_all();
-  for (const Region& region : stage.regions) {
-    const Copy input = bench.allot(region.size);
-    bench.save(region, input);
-    tracked_.push_back({&region, input, input, region.image ? bench.allot(region.size) : Copy{}});
-  }
-  // What a kernel writes is found by looking: `const` and read-only flags promise nothing.
+Problem problem_of(const MeasurementContext& measurement, const PreparedLaunch& prepared) {
+  Problem problem =
+      problem_of(measurement.device(), prepared.kernel.get(), {prepared.range.global});
+  problem.baseline = prepared.baseline;
+  // Each variant has its own CL_KERNEL_WORK_GROUP_SIZE, so only the device's limits apply to all.
+  if (prepared.baseline.variant) problem.limits = measurement.device().facts.limits;
+  return problem;
+}
+
+Replay::Replay(MeasurementContext& measurement, PreparedLaunch& prepared,
+               const ReplayOptions& options)
+    : measurement_(measurement),
+      prepared_(prepared),
+      options_(options),
+      validator_(measurement, prepared.regions, options.tolerance),
+      parameters_(prepared.baseline.parameters()) {
   run_baseline();
-  const std::vector<bool> changed = compare();
-  for (size_t at = 0; at < tracked_.size(); ++at) {
-    if (!changed[at]) continue;
-    tracked_[at].changes = true;
-    tracked_[at].output = bench.allot(tracked_[at].region->size);
-    bench.save(*tracked_[at].region, tracked_[at].output);
-  }
-  // A kernel that gives the same output when run on that output can be timed without refills.
+  validator_.save_expected();
+  if (prepared.baseline.variant && validator_.expects_nan())
+    throw SkipLaunch(Reason::bad_workload,
+                     "reference: its output has a NaN, which nothing can match");
+
+  // If a second run leaves the output unchanged, the inputs need not be restored between samples.
   run_baseline();
-  needs_refills_ = !matches();
+  needs_refills_ = !validator_.matches();
   if (!needs_refills_) return;
-  refill(true);
+  validator_.refill(true);
   run_baseline();
-  if (!matches()) throw Obstacle(Reason::not_repeatable);
+  if (!validator_.matches()) throw SkipLaunch(Reason::not_repeatable);
 }
 
-Sample Replay::launch(const Size& local) const {
-  if (herald_) herald_(local);
-  return time_launch(bench_, stage_, local);
-}
-
-void Replay::run_baseline() const {
-  if (launch(stage_.baseline).status == Status::refused) {
-    throw Obstacle(Reason::baseline_failed, "the driver refused the launch");
+Sample Replay::launch(const Candidate& candidate) {
+  if (candidate.parameters() != parameters_) {
+    cl_program program = options_.programs->of(candidate).program.get();
+    if (program == nullptr) return {Status::unbuilt};
+    try {
+      use_program(prepared_, program, candidate);
+    } catch (const SkipLaunch&) {
+      return {Status::refused};
+    }
+    parameters_ = candidate.parameters();
   }
+  return time_launch(measurement_, prepared_, candidate);
 }
 
-void Replay::refill(bool everything) const {
-  for (const Tracked& memory : tracked_) {
-    if (everything || memory.changes) bench_.restore(*memory.region, memory.input);
-  }
+void Replay::run_baseline() {
+  if (launch(prepared_.baseline).status == Status::refused)
+    throw SkipLaunch(Reason::baseline_failed, "the driver refused the launch");
 }
 
-std::vector<bool> Replay::compare() {
-  std::vector<Workbench::Pair> pairs;
-  for (const Tracked& memory : tracked_) {
-    pairs.push_back({memory.region, memory.output, memory.spare});
-  }
-  return bench_.differ(pairs);
+Sample Replay::run(const Candidate& candidate) {
+  if (needs_refills_) validator_.refill(false);
+  return launch(candidate);
 }
 
-bool Replay::matches() {
-  return std::ranges::count(compare(), true) == 0;
-}
-
-Sample Replay::run(const Size& local) {
-  if (needs_refills_) refill(false);
-  return launch(local);
-}
-
-Status Replay::verify(const Size& local) {
+Status Replay::verify(const Candidate& candidate) {
   // An earlier, wrong candidate may have spoilt an input, so a mismatch gets one clean retry.
   for (const bool everything : {false, true}) {
-    refill(everything);
-    if (launch(local).status == Status::refused) return Status::refused;
-    if (matches()) return Status::ok;
+    validator_.refill(everything);
+    const Status status = launch(candidate).status;
+    if (status == Status::refused || status == Status::unbuilt) return status;
+    if (validator_.matches()) return Status::ok;
   }
-  refill(true);
+  validator_.refill(true);
   return Status::wrong;
+}
+
+void Replay::prepare(const std::vector<Candidate>& candidates) {
+  options_.programs->build(candidates);
+}
+
+void Replay::keep_only(const std::vector<Candidate>& candidates) {
+  std::vector<Candidate> kept = candidates;
+  kept.push_back(prepared_.baseline);
+  options_.programs->keep_only(kept);
 }
 
 }  // namespace lwstune

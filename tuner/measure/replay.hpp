@@ -1,8 +1,7 @@
 #pragma once
 
-#include <functional>
-
-#include "tuner/measure/stage.hpp"
+#include "tuner/measure/candidate_programs.hpp"
+#include "tuner/measure/output_validator.hpp"
 #include "tuner/search/meter.hpp"
 
 namespace lwstune {
@@ -13,50 +12,43 @@ class DeviceLost : public Error {
   using Error::Error;
 };
 
-// Launches a stage's kernel, waits, and reads its event's timestamps.
-Sample time_launch(const Workbench& bench, const Stage& stage, const Size& local);
+// Launches the prepared kernel as the candidate says, waits, and reads the event's timestamps.
+Sample time_launch(const MeasurementContext& measurement, const PreparedLaunch& prepared,
+                   const Candidate& candidate);
 
-// The sizes that the driver advertises for a kernel.
+// The search problem for a kernel, with the work-group limits that the driver reports for it.
 Problem problem_of(const Device& device, cl_kernel kernel, const Shape& shape);
+Problem problem_of(const MeasurementContext& measurement, const PreparedLaunch& prepared);
 
-inline Problem problem_of(const Workbench& bench, const Stage& stage) {
-  return problem_of(bench.device(), stage.kernel.get(), {stage.global, stage.baseline});
-}
+struct ReplayOptions {
+  Clock::time_point deadline = Clock::time_point::max();
+  CandidatePrograms* programs = nullptr;  // Needed for candidates with parameters.
+  std::optional<Space::Tolerance> tolerance;
+};
 
-// Told before each launch, so that whoever supervises knows what crashed or hangs.
-using Herald = std::function<void(const Size&)>;
-
-// Runs a stage again and again from the same inputs. One at a time on a workbench.
+// The meter for a real device: it repeats a launch from the same inputs. Only one can exist at a
+// time in a MeasurementContext, whose scratch memory it uses.
 class Replay : public Meter {
  public:
-  // Learns the baseline's output. Throws Obstacle if it fails or does not repeat.
-  Replay(Workbench& bench, const Stage& stage,
-         Clock::time_point deadline = Clock::time_point::max(), Herald herald = {});
+  // Runs the baseline to learn its output. Throws SkipLaunch if that fails or varies between runs.
+  Replay(MeasurementContext& measurement, PreparedLaunch& prepared,
+         const ReplayOptions& options = {});
 
-  Sample run(const Size& local) override;
-  Status verify(const Size& local) override;
-  bool is_out_of_time() const override { return Clock::now() >= deadline_; }
+  Sample run(const Candidate& candidate) override;
+  Status verify(const Candidate& candidate) override;
+  bool is_out_of_time() const override { return Clock::now() >= options_.deadline; }
+  void prepare(const std::vector<Candidate>& candidates) override;
+  void keep_only(const std::vector<Candidate>& candidates) override;
 
  private:
-  struct Tracked {
-    const Region* region;
-    Copy input;
-    Copy output;  // The same as `input` for memory that the kernel leaves alone.
-    Copy spare;
-    bool changes = false;
-  };
+  Sample launch(const Candidate& candidate);
+  void run_baseline();
 
-  Sample launch(const Size& local) const;
-  void run_baseline() const;
-  void refill(bool everything) const;
-  std::vector<bool> compare();
-  bool matches();
-
-  Workbench& bench_;
-  const Stage& stage_;
-  Clock::time_point deadline_;
-  Herald herald_;
-  std::vector<Tracked> tracked_;
+  MeasurementContext& measurement_;
+  PreparedLaunch& prepared_;
+  ReplayOptions options_;
+  OutputValidator validator_;
+  Values parameters_;  // Those of the kernel that is in `prepared_`.
   bool needs_refills_ = false;
 };
 

@@ -2,25 +2,25 @@
 
 #include <map>
 
-#include "core/random.hpp"
+#include "common/random.hpp"
 #include "tuner/search/meter.hpp"
 
 namespace lwstune {
 
-// Answers each measurement with one of a landscape's samples, drawn by the seed.
+// A meter without a device: each run returns one of the candidate's recorded samples, at random.
 class RecordedMeter : public Meter {
  public:
   RecordedMeter(const Landscape& landscape, uint64_t seed);
 
-  Sample run(const Size& local) override;
-  Status verify(const Size& local) override;
+  Sample run(const Candidate& candidate) override;
+  Status verify(const Candidate& candidate) override;
 
  private:
-  std::map<Size, const Timing*> timings_;
+  std::map<Candidate, const Timing*> timings_;
   Random random_;
 };
 
-// Its candidates are the legal sizes that were recorded.
+// A problem whose candidates are those in the recording with a legal local work size.
 Problem recorded_problem(const DeviceFacts& device, const Shape& shape, const Landscape& landscape);
 
 }  // namespace lwstune

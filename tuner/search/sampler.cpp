@@ -7,23 +7,24 @@
 namespace lwstune {
 namespace {
 
-// A driver may lose one timestamp; one that loses three in a row is not timing this size.
+// A driver may lose one timestamp; one that loses three in a row is not timing this candidate.
 constexpr int tries = 3;
-// No timer in use is coarser; a larger common factor is chance.
+// In nanoseconds. No known timer is coarser, so a larger common factor of the samples is chance.
 constexpr int64_t coarsest_tick = 1000;
 
 }  // namespace
 
 Sampler::Sampler(const Problem& problem, Meter& meter)
     : meter_(&meter),
-      landscape_{problem.limits.max_group, problem.preferred_multiple, problem.barred} {}
+      landscape_{problem.limits.max_group, problem.preferred_multiple, problem.barred,
+                 problem.baseline.parameters()} {}
 
-std::optional<Duration> Sampler::take(const Size& local) {
-  Timing& timing = landscape_.at(local);
+std::optional<Duration> Sampler::take(const Candidate& candidate) {
+  Timing& timing = landscape_.at(candidate);
   if (timing.status != Status::ok) return std::nullopt;
   Sample sample{Status::untimed};
   for (int attempt = 0; attempt < tries && sample.status == Status::untimed; ++attempt) {
-    sample = meter_->run(local);
+    sample = meter_->run(candidate);
     if (sample.status == Status::ok && sample.time <= Duration{}) sample.status = Status::untimed;
   }
   timing.status = sample.status;
@@ -31,44 +32,50 @@ std::optional<Duration> Sampler::take(const Size& local) {
   return timing.samples.emplace_back(sample.time);
 }
 
-bool Sampler::verify(const Size& local) {
-  return (landscape_.at(local).status = meter_->verify(local)) == Status::ok;
+bool Sampler::verify(const Candidate& candidate) {
+  if (status(candidate) == Status::ok && verified_.insert(candidate).second)
+    landscape_.at(candidate).status = meter_->verify(candidate);
+  return status(candidate) == Status::ok;
 }
 
-Status Sampler::status(const Size& local) const {
-  const Timing* timing = landscape_.find(local);
+size_t Sampler::count(Status status) const {
+  return static_cast<size_t>(std::ranges::count(landscape_.timings, status, &Timing::status));
+}
+
+Status Sampler::status(const Candidate& candidate) const {
+  const Timing* timing = landscape_.find(candidate);
   return timing != nullptr ? timing->status : Status::ok;
 }
 
 std::vector<Duration> Sampler::steady_samples(const Timing& timing) const {
-  const auto skipped = static_cast<ptrdiff_t>(timing.local == warmed_ ? warm_up_ : 0);
+  const auto skipped = static_cast<ptrdiff_t>(timing.candidate == warmed_ ? warm_up_ : 0);
   return {timing.samples.begin() + skipped, timing.samples.end()};
 }
 
-size_t Sampler::count(const Size& local) const {
-  const Timing* timing = landscape_.find(local);
+size_t Sampler::count(const Candidate& candidate) const {
+  const Timing* timing = landscape_.find(candidate);
   return timing != nullptr ? steady_samples(*timing).size() : 0;
 }
 
-Duration Sampler::estimate(const Size& local) const {
-  const Timing* timing = landscape_.find(local);
+Duration Sampler::estimate(const Candidate& candidate) const {
+  const Timing* timing = landscape_.find(candidate);
   if (timing == nullptr || timing->samples.empty()) return {};
   std::vector<Duration> samples = steady_samples(*timing);
   std::ranges::sort(samples);
   return samples[(samples.size() - 1) / 2];
 }
 
-std::vector<Size> Sampler::ranking() const {
-  std::vector<std::pair<Duration, Size>> timed;
+std::vector<Candidate> Sampler::ranking() const {
+  std::vector<std::pair<Duration, Candidate>> timed;
   for (const Timing& timing : landscape_.timings) {
     if (timing.status == Status::ok && !timing.samples.empty()) {
-      timed.emplace_back(estimate(timing.local), timing.local);
+      timed.emplace_back(estimate(timing.candidate), timing.candidate);
     }
   }
-  std::ranges::sort(timed);
-  std::vector<Size> sizes(timed.size());
-  std::ranges::transform(timed, sizes.begin(), &std::pair<Duration, Size>::second);
-  return sizes;
+  std::sort(timed.begin(), timed.end());
+  std::vector<Candidate> ranked(timed.size());
+  std::ranges::transform(timed, ranked.begin(), &std::pair<Duration, Candidate>::second);
+  return ranked;
 }
 
 Noise Sampler::noise() const {
@@ -81,7 +88,7 @@ Noise Sampler::noise() const {
   }
   if (steps.empty()) return {};
   std::ranges::sort(steps);
-  // The median step between two normal samples is 0.95 deviations, and ignores outliers.
+  // The median difference of two normal samples is 0.95 standard deviations, and resists outliers.
   return {steps[steps.size() / 2] / 0.95, steps.size(), steps.back()};
 }
 
@@ -93,9 +100,9 @@ Duration Sampler::tick() const {
   return Duration(std::min(step, coarsest_tick));
 }
 
-void Sampler::forget_warm_up(const Size& local) {
-  warmed_ = local;
-  warm_up_ = std::max<size_t>(landscape_.at(local).samples.size(), 1) - 1;
+void Sampler::forget_warm_up(const Candidate& candidate) {
+  warmed_ = candidate;
+  warm_up_ = std::max<size_t>(landscape_.at(candidate).samples.size(), 1) - 1;
 }
 
 }  // namespace lwstune

@@ -1,31 +1,21 @@
 #pragma once
 
-#include "tuner/search/sampler.hpp"
+#include "tuner/search/pick_winner.hpp"
 #include "tuner/search/strategy.hpp"
 
 namespace lwstune {
 
-struct Finding {
-  Size local;                    // The baseline unless the reason is `none`.
-  Reason reason = Reason::none;  // Why nothing was won.
-  Comparison comparison;
-  Landscape landscape;
-  bool is_complete = true;  // False if time ran out first.
-  bool is_noisy = false;    // Something else was using the device.
-};
+// Sets the candidates to the local work sizes that `fit` allows; if `only` is not empty, to those
+// of its sizes that `fit` allows.
+void set_candidates(Problem& problem, Fit fit, const std::vector<Size>& only);
+// On a CPU, drops candidates with at least as many work-items in a work-group as one that crashed:
+// the likely cause is a stack overflow, which larger work-groups would repeat.
+void drop_sizes_past_crash(Problem& problem);
 
-// Widens the candidates to what a caller's `fit` allows, and narrows them to its list if it has
-// one.
-void allow(Problem& problem, Fit fit, const std::vector<Size>& only);
-// A CPU driver that ran out of stack at one size will at any larger one.
-void drop_doomed_sizes(Problem& problem);
-// Whether samples scatter as they do when something else is using the device.
-bool is_noisy(const Problem& problem, const Sampler& sampler);
-
-// Samples the candidates that promise most, confirms the leader against the baseline and verifies
-// it. The same seed and samples give the same finding.
-Finding search(const Problem& problem, Meter& meter, Level level, uint64_t seed);
-Finding search(const Problem& problem, Meter& meter, Level level, uint64_t seed,
-               const Strategy& strategy);
+// Finds the fastest local work size among the problem's candidates. The same seed and samples give
+// the same result.
+SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t seed);
+SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t seed,
+                    const Strategy& strategy);
 
 }  // namespace lwstune

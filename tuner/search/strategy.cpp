@@ -1,60 +1,59 @@
 #include "tuner/search/strategy.hpp"
 
+#include <cmath>
+
+#include "tuner/search/priors.hpp"
+
 namespace lwstune {
 namespace {
 
-constexpr Beliefs gpu_sparse{
-    {0.84, 0.07, 0.07, -0.03, 0.07, -0.04, 0.01, -0.35, -0.12, 0.04, -0.02},
-    {0.08, 0.39, 0.33, 0.15, 0.09, 0.09, 0.26, 0.15, 0.06, 0.05, 0.11},
-    0.103,
-    2.1,
-    0.092,
-    4.2,
-    0.030};
-constexpr Beliefs gpu_full{
-    {0.87, -0.32, -0.14, -0.13, -0.15, 0.01, -0.14, -0.32, -0.15, 0.03, 0.14},
-    {0.14, 0.12, 0.41, 0.20, 0.29, 0.43, 0.17, 0.24, 0.06, 0.27, 0.09},
-    0.351,
-    5.0,
-    0.217,
-    2.6,
-    0.026};
-constexpr Beliefs cpu_sparse{
-    {0.83, -0.07, -0.03, -0.15, 0.03, 0.12, -0.10, -0.41, -0.14, -0.04, 0.04},
-    {0.07, 0.20, 0.24, 0.25, 0.14, 0.11, 0.17, 0.24, 0.04, 0.12, 0.13},
-    0.076,
-    0.9,
-    0.079,
-    3.1,
-    0.051};
-constexpr Beliefs cpu_full{
-    {0.88, -0.13, -0.09, -0.17, -0.21, -0.10, -0.15, -0.34, 0.00, -0.01, 0.29},
-    {0.16, 0.09, 0.11, 0.20, 0.54, 0.07, 0.11, 0.10, 0.04, 0.09, 0.03},
-    0.035,
-    3.1,
-    0.034,
-    1.8,
-    0.017};
+// Other makers' GPUs may start work-groups much faster than NVIDIA's, the only ones measured.
+constexpr TimingModel nvidia_timing{
+    .floor_ns = 5000, .group_ns = 0.59, .jitter_ns = 400, .scatter = 0.007};
+constexpr TimingModel gpu_timing{
+    .floor_ns = 0, .group_ns = 0.05, .jitter_ns = 400, .scatter = 0.01};
+constexpr TimingModel cpu_timing{.floor_ns = 0, .group_ns = 0, .jitter_ns = 5000, .scatter = 0.08};
 
-// Other makers' GPUs may start groups much faster than NVIDIA's, the only ones measured.
-constexpr Clockwork nvidia_clockwork{5000, 0.59, 400, 0.007};
-constexpr Clockwork gpu_clockwork{0, 0.05, 400, 0.01};
-constexpr Clockwork cpu_clockwork{0, 0, 5000, 0.08};
-
-// By level.
+// By level: none, fast, normal, wide and exhaustive.
 constexpr Effort gpu_efforts[] = {
-    {}, {2, 8, 1, 8, 0.06}, {6, 32, 6, 24, 0.004}, {24, 96, 16, 80, 0.00002}, {0, 0, 16, 80, 0}};
+    {},
+    {.fewest_sizes = 2, .most_sizes = 8, .most_samples = 1, .most_pairs = 8, .least_worth = 0.06},
+    {.fewest_sizes = 6,
+     .most_sizes = 32,
+     .most_samples = 6,
+     .most_pairs = 24,
+     .least_worth = 0.004},
+    {.fewest_sizes = 24,
+     .most_sizes = 96,
+     .most_samples = 16,
+     .most_pairs = 80,
+     .least_worth = 0.00002},
+    {.fewest_sizes = 0, .most_sizes = 0, .most_samples = 16, .most_pairs = 80, .least_worth = 0}};
 constexpr Effort cpu_efforts[] = {
-    {}, {2, 3, 8, 24, 0.02}, {4, 8, 16, 48, 0.003}, {8, 24, 24, 80, 0.001}, {0, 0, 24, 80, 0}};
+    {},
+    {.fewest_sizes = 2, .most_sizes = 3, .most_samples = 8, .most_pairs = 24, .least_worth = 0.02},
+    {.fewest_sizes = 4,
+     .most_sizes = 8,
+     .most_samples = 16,
+     .most_pairs = 48,
+     .least_worth = 0.003},
+    {.fewest_sizes = 8,
+     .most_sizes = 24,
+     .most_samples = 24,
+     .most_pairs = 80,
+     .least_worth = 0.001},
+    {.fewest_sizes = 0, .most_sizes = 0, .most_samples = 24, .most_pairs = 80, .least_worth = 0}};
 
 }  // namespace
 
+double TimingModel::noise_at(Duration time) const {
+  return std::hypot(scatter, time > Duration{} ? jitter_ns / static_cast<double>(time.count()) : 0);
+}
+
 Strategy strategy_for(const Problem& problem, Level level) {
   const auto at = static_cast<size_t>(level);
-  if (problem.type == DeviceType::cpu)
-    return {cpu_sparse, cpu_full, cpu_clockwork, cpu_efforts[at]};
-  return {gpu_sparse, gpu_full, problem.is_nvidia ? nvidia_clockwork : gpu_clockwork,
-          gpu_efforts[at]};
+  if (problem.type == DeviceType::cpu) return {cpu_sparse, cpu_full, cpu_timing, cpu_efforts[at]};
+  return {gpu_sparse, gpu_full, problem.is_nvidia ? nvidia_timing : gpu_timing, gpu_efforts[at]};
 }
 
 }  // namespace lwstune

@@ -1,15 +1,15 @@
-// The process in which candidates run, so that one which crashes or hangs takes nothing else along.
+// The worker: candidates run in this separate process, so a crash or hang ends nothing else.
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
 
-#include "core/internal_variables.hpp"
-#include "core/obstacle.hpp"
-#include "core/settings.hpp"
-#include "store/workload_file.hpp"
-#include "tuner/engine.hpp"
+#include "common/internal_variables.hpp"
+#include "common/settings.hpp"
+#include "common/skip_launch.hpp"
+#include "store/formats/workload_file.hpp"
+#include "tuner/worker/engine.hpp"
 #include "tuner/worker/protocol.hpp"
 
 namespace lwstune {
@@ -17,22 +17,22 @@ namespace {
 
 class Worker {
  public:
-  explicit Worker(Pulse& pulse) : pulse_(pulse) {}
+  explicit Worker(Heartbeat& heartbeat) : heartbeat_(heartbeat) {}
 
-  Reply obey(const Order& order) {
-    pulse_.is_launching = false;
+  Reply handle(const Order& order) {
     try {
       subject_ = order.subject;
       launches_.clear();
       for (const WorkloadRef& workload : subject_.workloads) launches_.push_back(load(workload));
-      // Includes resolve from here. On another machine it may be missing, and may not be needed.
+      // Relative #include paths start from the program's directory. It may be missing on another
+      // machine and may not be needed, so a failure is ignored.
       std::ignore = chdir(launches_.front().program->directory.c_str());
       return std::visit([this](const auto& what) -> Reply { return this->perform(what); },
                         order.what);
     } catch (const DeviceLost&) {
       throw;
-    } catch (const Obstacle& obstacle) {
-      return Failure{obstacle.reason, obstacle.what()};
+    } catch (const SkipLaunch& skip) {
+      return Failure{skip.reason, skip.what()};
     } catch (const std::exception& error) {
       return Failure{Reason::bad_workload, error.what()};
     }
@@ -69,14 +69,11 @@ class Worker {
     try {
       Device device = pick_device();
       if (engine_ && engine_->device().id == device.facts.id) return *engine_;
-      const auto herald = [this](const Size& local) {
-        pulse_.local = local;
-        pulse_.is_launching = true;
-        ++pulse_.beats;
-      };
-      return engine_.emplace(std::move(device), herald, [this] { pulse_.is_launching = false; });
+      return engine_.emplace(std::move(device), [this](Step step, const Candidate* candidate) {
+        heartbeat_.enter(step, candidate);
+      });
     } catch (const Error& error) {
-      throw Obstacle(Reason::no_device, error.what());
+      throw SkipLaunch(Reason::no_device, error.what());
     }
   }
 
@@ -92,13 +89,13 @@ class Worker {
   Tuning perform(const Request& request) { return engine().tune(launches_, request); }
 
   Binary perform(const TakeBinary& order) {
-    std::vector<std::pair<Launch, Size>> winners;
-    for (const Size& local : order.winners)
-      winners.emplace_back(launches_[winners.size() + 1], local);
+    std::vector<std::pair<Launch, Candidate>> winners;
+    for (const Candidate& candidate : order.winners)
+      winners.emplace_back(launches_[winners.size() + 1], candidate);
     return engine().take_binary(*launches_.front().program, winners);
   }
 
-  Pulse& pulse_;
+  Heartbeat& heartbeat_;
   Subject subject_;
   std::vector<Launch> launches_;
   std::string file_;
@@ -109,13 +106,13 @@ class Worker {
 
 [[noreturn]] void serve() {
   void* shared =
-      mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, pulse_descriptor, 0);
+      mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, heartbeat_descriptor, 0);
   if (shared == MAP_FAILED) fail("this program is started by lwstune, not by hand");
   // Never destroyed: releasing a context whose device is lost may hang.
-  auto& worker = *new Worker(*static_cast<Pulse*>(shared));
+  auto& worker = *new Worker(*static_cast<Heartbeat*>(shared));
   for (std::string stream; receive_some(socket_descriptor, stream);) {
     const std::optional<Order> order = take_order(stream);
-    if (order && !send_all(socket_descriptor, encode(worker.obey(*order)))) break;
+    if (order && !send_all(socket_descriptor, encode(worker.handle(*order)))) break;
   }
   _exit(0);
 }

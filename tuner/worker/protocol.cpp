@@ -3,9 +3,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "store/json.hpp"
+#include "store/formats/json.hpp"
 
-// Both ends are one build, so a struct travels as the plain list of its members.
+// Supervisor and worker come from one build, so a struct is sent as a plain list of its members.
 
 template <class Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
@@ -53,11 +53,11 @@ auto members(Phases& it) {
   return std::tie(it.build, it.proof, it.load, it.search);
 }
 auto members(Tuning& it) {
-  return std::tie(it.result, it.landscape, it.phases, it.clearance, it.binary);
+  return std::tie(it.result, it.landscape, it.phases, it.analysis, it.binary, it.is_recheck);
 }
 auto members(Request& it) {
   return std::tie(it.result, it.level, it.seed, it.trust, it.time_left, it.hints, it.barred,
-                  it.clearance, it.may_split, it.wants_calm);
+                  it.analysis, it.may_split, it.needs_idle_device, it.earlier);
 }
 
 template <class Type>
@@ -101,6 +101,23 @@ std::optional<Json> take(std::string& stream) {
 }
 
 }  // namespace
+
+void Heartbeat::enter(Step step, const Candidate* candidate) {
+  const std::string packed = candidate != nullptr ? pack(*candidate) : "";
+  length_ = packed.size() <= packed_candidate_.size()
+                ? packed.copy(packed_candidate_.data(), packed.size())
+                : 0;
+  step_ = step;
+  ++beats_;
+}
+
+std::optional<Candidate> Heartbeat::candidate() const try {
+  if (step_ != Step::launching) return std::nullopt;
+  return unpack({packed_candidate_.data(), std::min(length_, packed_candidate_.size())})
+      .get<Candidate>();
+} catch (const std::exception&) {
+  return std::nullopt;  // On a CPU, a kernel's stray writes can corrupt the shared memory.
+}
 
 std::string encode(const Order& order) {
   return frame(Json::array({order.subject, from_variant(order.what)}));

@@ -1,27 +1,41 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "core/device.hpp"
-#include "core/program.hpp"
-#include "tuner/request.hpp"
+#include "common/device.hpp"
+#include "common/program.hpp"
+#include "tuner/measure/measurement_context.hpp"
+#include "tuner/worker/request.hpp"
 
 namespace lwstune {
 
 // A supervisor sends its worker one order at a time over a socket, and gets one reply.
 
 constexpr int socket_descriptor = 3;
-constexpr int pulse_descriptor = 4;
+constexpr int heartbeat_descriptor = 4;
 
-// Memory that both share, so that telling what runs costs a launch nothing.
-struct Pulse {
-  std::atomic<uint64_t> beats;
-  std::atomic<bool> is_launching;  // Otherwise it builds or loads, which may take any time.
-  Size local;                      // Read only once the worker is dead.
+// The worker's current step, in memory shared with the supervisor: a report needs no system call.
+class Heartbeat {
+ public:
+  // Called by the worker as it starts each step.
+  void enter(Step step, const Candidate* candidate);
+
+  // Grows with each step, so a count that stands still during a launch shows a hang.
+  uint64_t beats() const { return beats_; }
+  Step step() const { return step_; }
+  // The candidate that was being launched. Not synchronized: call it only once the worker is dead.
+  std::optional<Candidate> candidate() const;
+
+ private:
+  std::atomic<uint64_t> beats_;
+  std::atomic<Step> step_;
+  size_t length_ = 0;
+  std::array<char, 1 << 16> packed_candidate_;
 };
 
 struct WorkloadRef {
@@ -29,21 +43,23 @@ struct WorkloadRef {
   size_t index = 0;
 };
 
-// What every order starts with.
+// The workloads and the device that an order is about.
 struct Subject {
   std::vector<WorkloadRef> workloads;
   std::string device;      // As the user chose it, if they did.
-  bool is_strict = false;  // The capture's own device and program, or none.
+  bool is_strict = false;  // Fail if the captured device is missing or the program has changed.
 };
 
+// Asks for the device and the program id, which depend on the worker's environment.
 struct Resolve {};
 struct Resolved {
   DeviceFacts device;
   ProgramId program;
 };
 
+// Asks for a program's binary, to be stored.
 struct TakeBinary {
-  std::vector<Size> winners;  // For the workloads after the first, which gives the program.
+  std::vector<Candidate> winners;  // For the workloads after the first, which gives the program.
 };
 
 struct Failure {
@@ -59,7 +75,7 @@ using Reply = std::variant<Resolved, Tuning, Binary, Failure>;
 
 std::string encode(const Order& order);
 std::string encode(const Reply& reply);
-// Each removes one message from the front, if it has all arrived.
+// Each removes one message from the front of `stream`; nothing if it has not all arrived yet.
 std::optional<Order> take_order(std::string& stream);
 std::optional<Reply> take_reply(std::string& stream);
 

@@ -10,22 +10,22 @@
 
 #include <csignal>
 
-#include "core/internal_variables.hpp"
-#include "runtime/origin.hpp"
-#include "tuner/installation.hpp"
-#include "tuner/process.hpp"
+#include "common/internal_variables.hpp"
+#include "common/opencl/origin.hpp"
+#include "tuner/worker/installation.hpp"
+#include "tuner/worker/process.hpp"
 
 namespace lwstune {
 namespace {
 
-// Seldom enough not to disturb a CPU device's timings.
+// How often the worker is checked: seldom enough not to disturb a CPU device's timings.
 constexpr int tick_ms = 100;
 
 Variables worker_variables(const std::optional<Origin>& origin) {
   Variables variables = environment();
   if (origin) {
     std::erase_if(variables, [](const auto& entry) { return is_driver_variable(entry.first); });
-    // A workload file is data: it may configure a driver, and nothing else.
+    // A workload file is untrusted, so only its driver variables are passed on.
     for (const auto& [name, value] : origin->variables) {
       if (is_driver_variable(name)) variables[name] = value;
     }
@@ -46,8 +46,8 @@ void limit(int resource, rlim_t amount) {
   setrlimit(static_cast<__rlimit_resource_t>(resource), &limits);
 }
 
-// Above the numbers that the worker's own are moved to.
-Descriptor high(int descriptor) {
+// Moves a descriptor to 16 or above, so that the worker's dup2 calls cannot overwrite it.
+Descriptor above_reserved(int descriptor) {
   if (descriptor < 0) fail_on_file("start", Installation::own().worker);
   return Descriptor(fcntl(Descriptor(descriptor).get(), F_DUPFD_CLOEXEC, 16));
 }
@@ -66,27 +66,28 @@ Supervisor::Supervisor(Duration launch_timeout, std::function<void()> tick)
     : launch_timeout_(launch_timeout), tick_(std::move(tick)) {}
 
 Supervisor::~Supervisor() {
-  if (worker_ != 0) lose(Loss::Kind::stopped);
+  if (worker_ != 0) kill_worker(WorkerFailure::Kind::stopped);
 }
 
 void Supervisor::start(const std::optional<Origin>& origin) {
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
-  socket_ = high(ends[0]);
-  const Descriptor far_end = high(ends[1]);
-  // Compilers chatter on stderr, above all about the proof's errors.
-  errors_ = high(memfd_create("errors", MFD_CLOEXEC));
-  const Descriptor nowhere = high(open("/dev/null", O_RDWR | O_CLOEXEC));
-  const Descriptor page = high(memfd_create("pulse", MFD_CLOEXEC));
+  socket_ = above_reserved(ends[0]);
+  const Descriptor far_end = above_reserved(ends[1]);
+  // The worker's stderr is captured, since compilers print the analysis's expected errors there.
+  errors_ = above_reserved(memfd_create("errors", MFD_CLOEXEC));
+  const Descriptor nowhere = above_reserved(open("/dev/null", O_RDWR | O_CLOEXEC));
+  const Descriptor page = above_reserved(memfd_create("heartbeat", MFD_CLOEXEC));
   void* shared =
-      ftruncate(page.get(), sizeof(Pulse)) != 0
+      ftruncate(page.get(), sizeof(Heartbeat)) != 0
           ? MAP_FAILED
-          : mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, page.get(), 0);
+          : mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, page.get(), 0);
   if (shared == MAP_FAILED) fail_on_file("start", Installation::own().worker);
-  pulse_.reset(new (shared) Pulse{}, [](Pulse* pulse) { munmap(pulse, sizeof *pulse); });
+  heartbeat_.reset(new (shared) Heartbeat{},
+                   [](Heartbeat* heartbeat) { munmap(heartbeat, sizeof *heartbeat); });
   origin_ = origin;
   worker_ = spawn({Installation::own().worker}, worker_variables(origin), [&] {
-    setpgid(0, 0);  // Ctrl-C is ours to act on, and the driver's own children go with the worker.
+    setpgid(0, 0);  // Its own process group: Ctrl-C misses it, and a kill reaches its children.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     limit(RLIMIT_CORE, 0);
     if (origin && origin->stack.count != 0) limit(RLIMIT_STACK, origin->stack.count);
@@ -94,42 +95,43 @@ void Supervisor::start(const std::optional<Origin>& origin) {
     dup2(nowhere.get(), STDOUT_FILENO);
     dup2(errors_.get(), STDERR_FILENO);
     dup2(far_end.get(), socket_descriptor);
-    dup2(page.get(), pulse_descriptor);
+    dup2(page.get(), heartbeat_descriptor);
   });
 }
 
-Loss Supervisor::lose(Loss::Kind kind) {
+WorkerFailure Supervisor::kill_worker(WorkerFailure::Kind kind) {
   kill(-worker_, SIGKILL);
   const int status = wait_for(std::exchange(worker_, 0));
-  Loss loss{kind};
-  if (pulse_->is_launching) loss.local = pulse_->local;
-  if (kind == Loss::Kind::hung) loss.detail = "it took over " + format_duration(launch_timeout_);
-  if (kind == Loss::Kind::crashed) {
-    loss.detail = WIFSIGNALED(status) ? describe_ending(status) : last_line(errors_);
+  WorkerFailure failure{kind, heartbeat_->step(), heartbeat_->candidate()};
+  if (kind == WorkerFailure::Kind::hung)
+    failure.detail = "it took over " + format_duration(launch_timeout_);
+  if (kind == WorkerFailure::Kind::crashed) {
+    failure.detail = WIFSIGNALED(status) ? describe_ending(status) : last_line(errors_);
   }
-  return loss;
+  return failure;
 }
 
-std::variant<Reply, Loss> Supervisor::ask(const Order& order, const std::optional<Origin>& origin,
-                                          Clock::time_point deadline) {
-  if (worker_ != 0 && origin != origin_) lose(Loss::Kind::stopped);
+std::variant<Reply, WorkerFailure> Supervisor::ask(const Order& order,
+                                                   const std::optional<Origin>& origin,
+                                                   Clock::time_point deadline) {
+  if (worker_ != 0 && origin != origin_) kill_worker(WorkerFailure::Kind::stopped);
   if (worker_ == 0) start(origin);
-  pulse_->is_launching = false;
-  if (!send_all(socket_.get(), encode(order))) return lose(Loss::Kind::crashed);
-  uint64_t beats = pulse_->beats;
+  heartbeat_->enter(Step::other, nullptr);
+  if (!send_all(socket_.get(), encode(order))) return kill_worker(WorkerFailure::Kind::crashed);
+  uint64_t beats = heartbeat_->beats();
   Clock::time_point last_beat = Clock::now();
   for (std::string stream;;) {
     pollfd socket{socket_.get(), POLLIN, 0};
     if (poll(&socket, 1, tick_ms) > 0) {
-      if (!receive_some(socket_.get(), stream)) return lose(Loss::Kind::crashed);
+      if (!receive_some(socket_.get(), stream)) return kill_worker(WorkerFailure::Kind::crashed);
       if (std::optional<Reply> reply = take_reply(stream)) return std::move(*reply);
       continue;
     }
     const Clock::time_point now = Clock::now();
-    const uint64_t before = std::exchange(beats, pulse_->beats.load());
-    if (before != beats || !pulse_->is_launching) last_beat = now;
-    if (stop_signal() != 0 || now >= deadline) return lose(Loss::Kind::stopped);
-    if (now - last_beat > launch_timeout_) return lose(Loss::Kind::hung);
+    const uint64_t before = std::exchange(beats, heartbeat_->beats());
+    if (before != beats || heartbeat_->step() != Step::launching) last_beat = now;
+    if (stop_signal() != 0 || now >= deadline) return kill_worker(WorkerFailure::Kind::stopped);
+    if (now - last_beat > launch_timeout_) return kill_worker(WorkerFailure::Kind::hung);
     if (tick_) tick_();
   }
 }

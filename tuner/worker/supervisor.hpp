@@ -4,21 +4,23 @@
 #include <memory>
 #include <optional>
 
-#include "core/files.hpp"
+#include "common/files.hpp"
 #include "tuner/worker/protocol.hpp"
 
 namespace lwstune {
 
-// How a worker came to give no reply.
-struct Loss {
+// Why a worker gave no reply.
+struct WorkerFailure {
   enum class Kind : uint8_t { crashed, hung, stopped };
 
   Kind kind = Kind::crashed;
-  std::optional<Size> local;  // The size that was running, if one was.
+  Step step = Step::other;
+  std::optional<Candidate> candidate;  // The one that was running, if one was.
   std::string detail;
 };
 
-// Keeps a worker process, started as the captured program was, and replaces it when it is lost.
+// Runs a worker process with the captured host's driver environment and stack size, and starts a
+// new one after a crash or a hang.
 class Supervisor {
  public:
   // `tick` is called several times a second while waiting.
@@ -27,13 +29,15 @@ class Supervisor {
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
 
-  // The worker is stopped at the deadline, or when a signal asks this process to stop.
-  std::variant<Reply, Loss> ask(const Order& order, const std::optional<Origin>& origin,
-                                Clock::time_point deadline);
+  // Sends an order and waits for the reply. The worker is killed at the deadline, when a launch
+  // hangs, or when a signal asks this process to stop.
+  std::variant<Reply, WorkerFailure> ask(const Order& order, const std::optional<Origin>& origin,
+                                         Clock::time_point deadline);
 
  private:
   void start(const std::optional<Origin>& origin);
-  Loss lose(Loss::Kind kind);
+  // Kills the worker and its children, and reports what it was doing.
+  WorkerFailure kill_worker(WorkerFailure::Kind kind);
 
   Duration launch_timeout_;
   std::function<void()> tick_;
@@ -41,7 +45,7 @@ class Supervisor {
   pid_t worker_ = 0;
   Descriptor socket_;
   Descriptor errors_;
-  std::shared_ptr<Pulse> pulse_;
+  std::shared_ptr<Heartbeat> heartbeat_;
 };
 
 }  // namespace lwstune

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <string_view>
+
+namespace lwstune {
+
+// A string id. The tag makes each kind of id its own type, so that they cannot be mixed up.
+template <class Tag>
+struct Id {
+  std::string text;
+
+  bool empty() const { return text.empty(); }
+  bool operator==(const Id&) const = default;
+  bool operator<(const Id& other) const { return text < other.text; }
+};
+
+using DeviceId = Id<struct DeviceTag>;
+using ProgramId = Id<struct ProgramTag>;
+using KernelId = Id<struct KernelTag>;
+using ConfigId = Id<struct ConfigTag>;
+
+// 128 bits of XXH3, as 32 hex digits.
+std::string digest(std::string_view bytes);
+
+// Digests a list of fields so that moving bytes from one field to the next changes the answer.
+class Hasher {
+ public:
+  Hasher& add(std::string_view field);
+  std::string finish() const { return digest(digests_); }
+
+ private:
+  std::string digests_;
+};
+
+}  // namespace lwstune

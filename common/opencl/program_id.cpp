@@ -1,0 +1,106 @@
+#include "common/opencl/program_id.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "common/error.hpp"
+#include "common/files.hpp"
+#include "common/opencl/origin.hpp"
+#include "common/opencl/source_text.hpp"
+#include "common/text.hpp"
+
+namespace lwstune {
+namespace {
+
+// Limits far above any real program's, so that a stray #include cannot stall the host's build.
+constexpr Bytes largest_header{64 << 20};
+constexpr size_t most_headers = 2000;
+
+bool mentions_time(std::string_view text) {
+  return contains(text, "__DATE__") || contains(text, "__TIME__") ||
+         contains(text, "__TIMESTAMP__");
+}
+
+// Follows a source's #include lines and hashes every file that each could mean, since drivers
+// search the include folders in different orders.
+class IncludeScanner {
+ public:
+  explicit IncludeScanner(const ProgramSpec& program)
+      : directory_(program.directory), root_(program.root), folders_{directory_} {
+    hasher_.add(program.code).add(program.options);
+    read_options(program.options);
+    for (const auto& [name, value] : compiler_variables()) {
+      hasher_.add(name).add(value);
+      read_options(value);
+      if (!root_.empty() && !include_folders(value).empty()) identity_.unpinned = name;
+    }
+    visit(program.code, directory_);
+  }
+
+  Identity finish() {
+    identity_.id = {hasher_.finish()};
+    return std::move(identity_);
+  }
+
+ private:
+  void read_options(std::string_view options) {
+    identity_.uses_time = identity_.uses_time || mentions_time(options);
+    for (const std::string& folder : include_folders(options)) {
+      folders_.push_back(folder.starts_with('/') ? fs::path(root_ + folder) : directory_ / folder);
+    }
+    for (const std::string& word : option_words(options)) {
+      if (word.starts_with("-i") || word.starts_with("--include") || word.starts_with('@')) {
+        identity_.unpinned = word;
+      }
+    }
+  }
+
+  void visit(std::string_view text, const fs::path& own_folder) {
+    identity_.uses_time = identity_.uses_time || mentions_time(text);
+    const Includes includes = find_includes(text);
+    if (!includes.unpinned.empty()) identity_.unpinned = includes.unpinned;
+    for (const std::string& name : includes.names) {
+      hasher_.add(name);
+      if (!root_.empty() && name.starts_with('/')) identity_.unpinned = name;
+      follow(own_folder, name);
+      for (const fs::path& folder : folders_) follow(folder, name);
+    }
+  }
+
+  void follow(const fs::path& folder, const std::string& name) {
+    const fs::path path = folder / name;
+    std::error_code absent;
+    if (!fs::is_regular_file(path, absent)) return;
+    // Resolve only the folder: a symlinked header's includes are looked for beside the link.
+    const auto [place, is_new] =
+        seen_.try_emplace(fs::canonical(path.parent_path()) / path.filename());
+    std::string& text = place->second;
+    try {
+      if (seen_.size() > most_headers) fail("over {} headers", most_headers);
+      if (is_new) text = read_file(path, largest_header);
+      identity_.headers[name].insert(text);
+      identity_.files.insert(path);
+      if (!is_new) return;
+      hasher_.add(text);
+      visit(text, path.parent_path());
+    } catch (const Error& error) {
+      identity_.unpinned = error.what();
+    }
+  }
+
+  fs::path directory_;
+  std::string root_;
+  std::vector<fs::path> folders_;
+  std::map<fs::path, std::string> seen_;
+  Hasher hasher_;
+  Identity identity_;
+};
+
+}  // namespace
+
+Identity identify(const ProgramSpec& program) {
+  if (program.kind == CodeKind::source) return IncludeScanner(program).finish();
+  return {{Hasher().add(name_of(program.kind)).add(program.code).add(program.options).finish()}};
+}
+
+}  // namespace lwstune

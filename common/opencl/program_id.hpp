@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "common/program.hpp"
+
+namespace lwstune {
+
+// The text of every file that an #include could reach, by the name in the directive.
+using Headers = std::map<std::string, std::set<std::string>>;
+
+// A program's id, and the headers that went into it.
+struct Identity {
+  ProgramId id;
+  Headers headers;
+  std::set<std::string> files;  // The headers' paths, with links unresolved.
+  std::string unpinned;         // Why some headers may have been missed; empty if none can be.
+  bool uses_time = false;
+
+  // Whether the id covers everything that the binary depends on, so that it is safe to cache.
+  bool can_be_stored() const { return unpinned.empty() && !uses_time; }
+};
+
+// Hashes the code and options and, for a source, its headers and this process's compiler variables.
+// Only paths that these spell out count, so equal programs in different folders share an id.
+Identity identify(const ProgramSpec& program);
+
+}  // namespace lwstune

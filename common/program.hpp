@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/id.hpp"
+#include "common/names.hpp"
+#include "common/units.hpp"
+
+namespace lwstune {
+
+using Variables = std::map<std::string, std::string>;
+
+enum class CodeKind : uint8_t { source, binary, il };
+constexpr std::array<std::string_view, 3> names(CodeKind /*tag*/) {
+  return {"source", "binary", "il"};
+}
+
+// All that is needed to build a program again.
+struct ProgramSpec {
+  CodeKind kind = CodeKind::source;
+  std::string code;
+  std::string options;
+  std::string directory;  // Where relative includes are resolved.
+  std::string root;       // If set, absolute -I paths are taken to be under this folder.
+};
+
+// What can affect a driver in the process that a launch was captured in.
+struct Origin {
+  std::string loader;
+  Variables variables;
+  Bytes stack;  // The size of a new thread's stack; zero for hand-written workloads.
+
+  bool operator==(const Origin&) const = default;
+};
+
+// The result of one clGet*Info query, kept so that it can be returned again.
+struct Answer {
+  int32_t error = 0;
+  std::string value;
+};
+
+// A program binary, with the query results of its build from source (see opencl/answers.hpp).
+struct Binary {
+  std::string bytes;
+  std::map<std::string, Answer> answers;
+  Duration build_time{};
+};
+
+}  // namespace lwstune

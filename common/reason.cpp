@@ -1,0 +1,76 @@
+#include "common/reason.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr Explanation explanations[] = {
+    {"", "", ""},
+    {"not-shape-free", "the kernel can tell its work-group size",
+     "if its result does not depend on that size, pass --trust"},
+    {"no-source", "the program was loaded as a binary or IL of unknown origin",
+     "clear the program's own kernel cache once and tune again, or pass --trust"},
+    {"unpinned-include", "the source includes a file that cannot be pinned down",
+     "name the file in the #include line, or pass --trust"},
+    {"required-size", "the kernel requires one work-group size", ""},
+    {"linked-program", "the program was compiled and linked in separate steps",
+     "build it with clBuildProgram"},
+    {"special-program", "the program has built-in kernels or specialization constants", ""},
+    {"svm-argument", "the kernel uses shared virtual memory, which cannot be captured",
+     "describe the launch with buffers in a workload file"},
+    {"pipe-argument", "an argument is a pipe, which cannot be captured", ""},
+    {"interop-argument", "an argument belongs to a graphics API and cannot be captured",
+     "describe the launch in a workload file"},
+    {"unknown-pointer", "an argument is an object that lwstune did not see being made",
+     "describe the launch in a workload file"},
+    {"shared-image", "an image argument shares its memory with another argument", ""},
+    {"build-failed", "the program did not build in the worker", "read the build log"},
+    {"baseline-failed", "the launch failed in the worker at the caller's own size",
+     "check its arguments, or raise --candidate-timeout for a very long kernel"},
+    {"not-repeatable", "two runs on the same input gave different output",
+     "look for a data race in the kernel"},
+    {"no-timer", "the driver's timestamps are zero or run backwards", "try another driver"},
+    {"output-differs", "every faster size changed the output", ""},
+    {"no-gain", "no size beat the baseline on fresh samples", ""},
+    {"loses-elsewhere", "the winner lost with other scalar arguments", ""},
+    {"loses-in-program", "the winner was slower in the program itself", ""},
+    {"out-of-time", "the budget ran out", "tune again, or raise --budget"},
+    {"too-noisy", "the device was too busy for a sound measurement", "the service tries again"},
+    {"out-of-memory", "the device had no room for copies of the launch's memory",
+     "tune again when more is free"},
+    {"not-tuned-yet", "the launch is captured and waits for its turn",
+     "run lwstune tune --pending"},
+    {"capture-limit", "the launch's memory did not fit the capture limit",
+     "tune again, or raise --capture-limit"},
+    {"shape-limit", "the kernel has more shapes than one pass captures",
+     "tune again, or raise --shape-limit"},
+    {"not-captured", "the program ended or failed before the launch's memory was saved",
+     "tune again"},
+    {"no-device", "the worker cannot find the device that the program used",
+     "tune again, or choose one with --device"},
+    {"bad-workload", "the workload is damaged, stale or does not fit its kernel",
+     "correct the file, or tune the program again"},
+    {"no-binary", "the store has no binary for this source, options and driver",
+     "run lwstune tune"},
+    {"several-devices", "the program belongs to several devices", ""},
+    {"time-macro", "the source uses __DATE__, __TIME__ or __TIMESTAMP__", ""},
+    {"binary-rejected", "the stored binary is damaged or the driver refused it",
+     "tune again to replace it"},
+};
+static_assert(std::size(explanations) == reason_count);
+
+}  // namespace
+
+const Explanation& explain(Reason reason) {
+  return explanations[static_cast<size_t>(reason)];
+}
+
+const std::array<std::string_view, reason_count>& names(Reason /*tag*/) {
+  static constexpr auto all = [] {
+    std::array<std::string_view, reason_count> list;
+    for (size_t i = 0; i < reason_count; ++i) list[i] = explanations[i].name;
+    return list;
+  }();
+  return all;
+}
+
+}  // namespace lwstune

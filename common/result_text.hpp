@@ -1,0 +1,21 @@
+// Formats results for tables and logs.
+#pragma once
+
+#include "common/result.hpp"
+
+namespace lwstune {
+
+// "16x8", or "driver" for the driver's choice.
+std::string size_text(const Size& local);
+// "A=1 B=2".
+std::string values_text(const Values& values);
+// The winning local work size, as in "16x8" or "16x8 split"; empty if there is no winner.
+std::string winner_text(const Result& result);
+// The gain and its 95% interval: "1.25x (1.20 to 1.31)".
+std::string gain_text(const Comparison& comparison);
+// The gain of a tuned result, or else the reason that it is not tuned.
+std::string verdict_text(const Result& result);
+// One line for a log: the kernel, global work size, winner and verdict.
+std::string decision_text(const Result& result);
+
+}  // namespace lwstune

@@ -1,0 +1,108 @@
+#include "common/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "common/files.hpp"
+#include "common/random.hpp"
+
+namespace lwstune {
+namespace {
+
+// Generated data repeats after this many elements. It is prime, so that the repeats do not line up
+// with the rows or planes of a typical array.
+constexpr size_t period = 65521;
+
+std::string room_for_period(const Memory& memory) {
+  return std::string(std::min<uint64_t>(memory.size.count, period * size_of(memory.element)), '\0');
+}
+
+// Fills `bytes` with copies of its first `length` bytes.
+void repeat(std::string& bytes, size_t length) {
+  for (; length < bytes.size(); length *= 2) {
+    std::memcpy(&bytes[length], bytes.data(), std::min(length, bytes.size() - length));
+  }
+}
+
+std::string generate(const Memory& memory, const ConstantFill& fill) {
+  std::string bytes = room_for_period(memory);
+  encode(memory.element, fill.value, bytes.data());
+  repeat(bytes, size_of(memory.element));
+  return bytes;
+}
+
+std::string generate(const Memory& memory, const RandomFill& fill) {
+  const bool whole = is_integer(memory.element);
+  const long double span = fill.max - fill.min + (whole ? 1 : 0);
+  // Integers of a wide range may be indices. A repeating pattern would reach only part of the table
+  // that they index, so generate them all.
+  std::string bytes =
+      whole && span > period ? std::string(memory.size.count, '\0') : room_for_period(memory);
+  Random random(fill.seed);
+  const size_t step = size_of(memory.element);
+  for (size_t at = 0; at < bytes.size(); at += step) {
+    const long double rise = random.unit() * span;
+    encode(memory.element, fill.min + (whole ? static_cast<uint64_t>(rise) : rise), &bytes[at]);
+  }
+  return bytes;
+}
+
+std::string generate(const Memory& memory, const FileFill& fill) {
+  std::string bytes = read_file(fill.path, memory.size);
+  if (bytes.size() != memory.size.count ||
+      (!fill.checksum.empty() && digest(bytes) != fill.checksum)) {
+    fail("{} is damaged: its size or checksum has changed", fill.path);
+  }
+  return bytes;
+}
+
+std::string generate(const Memory& /*memory*/, const BytesFill& fill) {
+  return *fill.bytes;
+}
+
+}  // namespace
+
+Shape Launch::shape() const {
+  return {global, baseline, is_offset(offset)};
+}
+
+Config Launch::config(const ProgramId& id) const {
+  return {id, kernel, shape(), space ? terms_of(*space) : terms_of(fit, candidates)};
+}
+
+std::string terms_of(Fit fit, const std::vector<Size>& candidates) {
+  std::string terms(fit == Fit::exact ? "" : name_of(fit));
+  for (const Size& local : candidates) terms.append(terms.empty() ? "" : " ").append(local.text());
+  return terms;
+}
+
+std::string terms_of(const Space& space) {
+  Hasher hasher;
+  for (const auto& [name, values] : space.parameters) {
+    hasher.add(name);
+    for (const int64_t value : values) hasher.add(std::to_string(value));
+  }
+  for (const auto* texts : {&space.constraints, &space.extents, &space.global, &space.local}) {
+    hasher.add(std::to_string(texts->size()));
+    for (const std::string& text : *texts) hasher.add(text);
+  }
+  for (const auto& [name, value] : space.reference) hasher.add(name).add(std::to_string(value));
+  if (space.tolerance)
+    hasher.add(fmt::format("{} {}", space.tolerance->absolute, space.tolerance->relative));
+  return "space " + hasher.finish();
+}
+
+std::string pattern(const Memory& memory) {
+  return std::visit([&](const auto& fill) { return generate(memory, fill); }, memory.fill);
+}
+
+std::string contents(const Memory& memory) {
+  std::string bytes = pattern(memory);
+  const size_t length = bytes.size();
+  bytes.resize(memory.size.count);
+  repeat(bytes, length);
+  return bytes;
+}
+
+}  // namespace lwstune

@@ -1,0 +1,105 @@
+#include "interceptor/apply/plans.hpp"
+
+#include "common/state_mutex.hpp"
+#include "interceptor/apply/nearest.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr size_t most_guesses = 4096;
+
+}  // namespace
+
+uint32_t Plans::new_reading() {
+  static std::atomic<uint32_t> readings;
+  return ++readings;
+}
+
+void Plans::grow() {
+  const Slots* smaller = slots_.load(std::memory_order_relaxed);
+  Slots& larger = tables_.emplace_back(smaller != nullptr ? 4 * smaller->size() : 8);
+  for (size_t at = 0; smaller != nullptr && at < smaller->size(); ++at) {
+    if (const Plan* plan = (*smaller)[at].load(std::memory_order_relaxed))
+      slot_of(larger, plan->key).store(plan, std::memory_order_relaxed);
+  }
+  slots_.store(&larger, std::memory_order_release);
+}
+
+const Plan* Plans::insert(const Decision& decision, uint32_t reading) {
+  if (tables_.empty() || 2 * count_ >= tables_.back().size()) grow();
+  std::atomic<const Plan*>& slot = slot_of(tables_.back(), decision.key);
+  const Plan* known = slot.load(std::memory_order_relaxed);
+  if (known != nullptr && (decision.is_predicted || known->reading == reading)) return known;
+  if (known == nullptr || *known != decision) {
+    Plan& made = plans_.emplace_back(decision);
+    count_ += known == nullptr ? 1 : 0;
+    predicted_ -= known != nullptr && known->is_predicted ? 1 : 0;
+    decision.is_predicted ? void(++predicted_) : void(++revision_);
+    slot.store(known = &made, std::memory_order_release);
+  }
+  known->reading = reading;
+  return known;
+}
+
+const Plan* Plans::put(const Decision& decision, uint32_t reading) {
+  const std::lock_guard lock(state_mutex());
+  return insert(decision, reading);
+}
+
+const Plan* Plans::put_unmeasured(const Decision& decision, bool keep) {
+  if (const std::lock_guard lock(state_mutex()); keep && predicted_ < most_guesses)
+    return insert(decision, 0);
+  // Raw storage with no destructor, since a host may launch while its thread exits. A predicted
+  // plan owns no memory, so nothing leaks.
+  alignas(Plan) thread_local std::array<std::byte, sizeof(Plan)> room;
+  return new (room.data()) Plan(decision);
+}
+
+size_t Plans::stored_count() const {
+  const std::lock_guard lock(state_mutex());
+  return count_ - predicted_;
+}
+
+void Plans::for_each_stored(const std::function<void(const Plan&)>& visit) const {
+  const std::lock_guard lock(state_mutex());
+  for (const Plan& plan : plans_) {
+    if (!plan.is_predicted && find(plan.key) == &plan) visit(plan);
+  }
+}
+
+Decision Plans::predict(const LaunchKey& key, const Size& max_axes, bool allows_split) const {
+  Decision guess{.key = key, .is_predicted = true, .is_final = true};
+  std::vector<Neighbour> neighbours;
+  bool is_safe = !key.shape.global.is_null() && key.shape.global.items() != 0;
+  for_each_stored([&](const Plan& other) {
+    const Verdict& verdict = other.verdict;
+    if (other.key.device != key.device) return;
+    // A predicted size is never verified, so one doubtful result for the kernel rules it out.
+    is_safe = is_safe && !verdict.forbids_prediction();
+    if (verdict.outcome >= Outcome::baseline_best && !verdict.is_outdated())
+      neighbours.push_back({other.key.shape, verdict.candidate.local, other.gain});
+  });
+  if (!is_safe) return guess;
+  const bool may_split =
+      allows_split && analysis(key.device).rules_out(facts_to_rule_out(Cover::split));
+  if (const auto local = predict_size(key.shape, neighbours, max_axes, may_split)) {
+    guess.verdict = {
+        .outcome = Outcome::tuned,
+        .reason = Reason::none,
+        .candidate = {*local, divides(*local, key.shape.global) ? Cover::exact : Cover::split}};
+  }
+  return guess;
+}
+
+void Plans::set_analysis(uint64_t device, KernelAnalysis analysis) {
+  const std::lock_guard lock(state_mutex());
+  analyses_[device] = std::move(analysis);
+}
+
+KernelAnalysis Plans::analysis(uint64_t device) const {
+  const std::lock_guard lock(state_mutex());
+  const auto found = analyses_.find(device);
+  return found != analyses_.end() ? found->second : KernelAnalysis{};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <list>
+#include <memory>
+#include "common/settings.hpp"
+#include "interceptor/capture/snapshot.hpp"
+
+namespace lwstune {
+
+// Copies the inputs of launches to host memory, within the capture limit, and runs a callback for
+// each when its copies are complete. Thread-safe, and never waits for the device.
+class Capturer {
+ public:
+  // Gets the launch with its inputs, or null if a copy failed or the launch itself did.
+  using OnCopied = std::function<void(const Launch*)>;
+
+  struct Capture {
+    Snapshot snapshot;
+    OnCopied on_copied;
+    bool is_wanted = true;
+  };
+  // Frees a capture and its share of the limit. Leaks one that the driver may still be writing to.
+  struct Release {
+    Capturer* owner = nullptr;
+    void operator()(Capture* capture) const noexcept;
+  };
+  using Started = std::unique_ptr<Capture, Release>;
+
+  // With `uses_spool`, captures waiting on disk in the store's spool count against the limit too.
+  Capturer(const Settings& settings, bool uses_spool)
+      : settings_(settings), uses_spool_(uses_spool) {}
+
+  // Describes a launch without copying anything. Throws SkipLaunch if it cannot be captured.
+  Started describe(const LaunchCall& call, Launch launch,
+                   const std::vector<LiveArgument>& arguments);
+  // Enqueues the copies, or throws SkipLaunch if they would pass the limit. The caller must then
+  // make the launch wait for them (`Snapshot::after_copies`) and pass the capture to `track`.
+  void start(Capture& capture, OnCopied on_copied);
+  void track(Started capture, bool was_launched) noexcept;
+  // Runs the callback of each completed capture, and lets its exceptions through. Without
+  // `look_at_all` it stops at the first incomplete one, which is cheap enough for every launch.
+  void collect(bool look_at_all);
+
+ private:
+  const Settings& settings_;
+  bool uses_spool_;
+  std::atomic<uint64_t> bytes_held_ = 0;
+  std::list<Started> tracked_;  // Under `state_mutex`.
+};
+
+}  // namespace lwstune

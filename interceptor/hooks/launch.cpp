@@ -1,0 +1,98 @@
+// The clEnqueueNDRangeKernel hook. Depending on the mode it applies plans, times and captures.
+#include "interceptor/apply/apply.hpp"
+#include "interceptor/hooks/hooks.hpp"
+#include "interceptor/hooks/pending.hpp"
+#include "interceptor/hooks/watchlist.hpp"
+
+namespace lwstune {
+namespace {
+
+const Plan* predict_plan(Plans& plans, const KnownDevice& device, const Shape& shape) {
+  const Decision guess = plans.predict({device.tag, shape}, device.facts.limits.max_axes,
+                                       !session().settings.no_split);
+  // `lwstune serve` may yet tune similar shapes, so a failed prediction is not cached.
+  const bool may_change =
+      session().mode == Mode::capture && guess.verdict.outcome != Outcome::tuned;
+  return plans.put_unmeasured(guess, !may_change);
+}
+
+const Plan* find_plan(const LaunchCall& call, const KernelRecord& kernel,
+                      const QueueRecord& queue) {
+  if (kernel.plans == nullptr) return nullptr;
+  const Plan* plan = kernel.plans->find({queue.device->tag, call.shape()});
+  if (plan == nullptr && session().settings.nearest) {
+    attempt([&] { plan = predict_plan(*kernel.plans, *queue.device, call.shape()); });
+  }
+  return plan;
+}
+
+void count(const Plan* plan) {
+  JournalWriter* counts = stats_journal();
+  if (counts == nullptr) return;
+  if (plan == nullptr || plan->verdict.outcome == Outcome::pending) {
+    counts->count(Counter::miss);
+  } else if (plan->verdict.outcome != Outcome::tuned) {
+    counts->count_launch(plan->verdict.reason);
+  } else if (plan->is_refused) {
+    counts->count(Counter::refused);
+  } else {
+    counts->count(plan->is_predicted ? Counter::predicted : Counter::hit);
+  }
+}
+
+Sent send(const LaunchCall& call, const Plan* plan) {
+  Sent sent = apply_plan(call, plan);
+  if (sent.was_refused && !plan->is_predicted)
+    warn("the driver refused a stored size; run lwstune tune --retune");
+  if (sent.error == CL_SUCCESS) count(plan);
+  return sent;
+}
+
+// Like `send`, but also times the launch, and captures it if that is due.
+Sent observe_and_send(const LaunchCall& call, const KernelRecord& kernel, const QueueRecord& queue,
+                      const Plan* plan) {
+  collect_oldest();
+  LaunchObservation observation;
+  attempt([&] { observation = observe_launch(call, kernel, queue); });
+  if (!observation.slot) return send(call, plan);
+
+  LaunchCall timed = observation.capture ? observation.capture->snapshot.after_copies(call) : call;
+  cl_event own_event = nullptr;
+  if (timed.event == nullptr) timed.event = &own_event;
+  Sent sent = send(timed, plan);
+  const bool was_launched = sent.error == CL_SUCCESS;
+  // The host never sees `own_event`, so its `first_pieces` entry has to be released here.
+  if (own_event != nullptr) first_pieces.release(own_event);
+  if (was_launched)
+    attempt([&] { track_launch(*observation.slot, timed, sent, own_event == nullptr); });
+  if (!was_launched && observation.retract) observation.retract();
+  if (observation.capture) capturer().track(std::move(observation.capture), was_launched);
+  return sent;
+}
+
+template <Mode Doing, class... Args>
+cl_int on_launch(Args... args) {
+  const LaunchCall call{args...};
+  const KernelRecord* kernel = kernels.find(call.kernel);
+  const QueueRecord* queue = queues.find(call.queue);
+  if (kernel == nullptr || queue == nullptr) return send(call, nullptr).error;
+
+  const Plan* plan = Doing == Mode::tune ? nullptr : find_plan(call, *kernel, *queue);
+  const bool is_known = Doing == Mode::capture && plan != nullptr && !plan->is_predicted &&
+                        !plan->verdict.is_outdated();
+  if (Doing == Mode::run || is_known || journal() == nullptr) return send(call, plan).error;
+  return observe_and_send(call, *kernel, *queue, plan).error;
+}
+
+}  // namespace
+
+void hook_launch(Table& table) {
+  switch (session().mode) {
+    case Mode::run: return hook(table.clEnqueueNDRangeKernel, on_launch<Mode::run>);
+    case Mode::capture: return hook(table.clEnqueueNDRangeKernel, on_launch<Mode::capture>);
+    case Mode::profile: return hook(table.clEnqueueNDRangeKernel, on_launch<Mode::profile>);
+    default: return hook(table.clEnqueueNDRangeKernel, on_launch<Mode::tune>);
+  }
+}
+
+}  // namespace lwstune

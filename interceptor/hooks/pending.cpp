@@ -1,0 +1,187 @@
+#include "interceptor/hooks/pending.hpp"
+
+#include <unistd.h>
+
+#include <list>
+
+#include "common/opencl/events.hpp"
+#include "interceptor/hooks/hooks.hpp"
+#include "interceptor/hooks/records.hpp"
+
+namespace lwstune {
+namespace {
+
+// With this many launches unfinished, further ones are counted but not timed.
+constexpr size_t most_pending = 1 << 16;
+
+struct Pending {
+  TracedLaunch launch;
+  Handle<cl_event> event;
+  Handle<cl_event> first;  // The first piece's event, for a split launch.
+};
+
+// Under `state_mutex`.
+std::list<Pending>& pending() {
+  static auto& list = *new std::list<Pending>;
+  return list;
+}
+
+// The host's events that we hold a reference to.
+constinit HandleTable<bool> borrowed;
+
+// Nothing is collected inside an event callback, where the driver may hold its own locks.
+thread_local bool is_in_callback = false;
+
+void add(Pending entry) {
+  std::list<Pending> node;
+  node.push_back(std::move(entry));
+  const std::lock_guard lock(state_mutex());
+  pending().splice(pending().end(), node);
+}
+
+// Records the launch's time if it has completed. Returns false while it is queued or running.
+bool finish(Pending& entry, std::vector<TracedLaunch>& trace) {
+  const cl_int status = status_of(entry.event.get());
+  if (status > CL_COMPLETE) return false;
+  if (status == CL_COMPLETE) {
+    entry.launch.stamps = stamps_of(entry.event.get(), entry.first.get());
+    journal()->add_time(entry.launch.launch, entry.launch.stamps.run());
+    if (session().traces()) attempt([&] { trace.push_back(entry.launch); });
+  }
+  borrowed.release(entry.event.get());
+  return true;
+}
+
+void collect(bool look_at_all) noexcept {
+  if (is_in_callback || journal() == nullptr) return;
+  attempt([&] { capturer().collect(look_at_all); });
+  std::list<Pending> taken;
+  std::unique_lock lock(state_mutex());
+  taken.swap(pending());
+  lock.unlock();
+  std::vector<TracedLaunch> trace;
+  for (auto entry = taken.begin(); entry != taken.end();) {
+    if (finish(*entry, trace)) {
+      entry = taken.erase(entry);
+    } else if (look_at_all) {
+      ++entry;
+    } else {
+      break;
+    }
+  }
+  if (!trace.empty()) attempt([&] { journal()->trace(trace); });
+  lock.lock();
+  pending().splice(pending().begin(), taken);
+}
+
+// The table as it was before `hook_waits`, so that these hooks chain to the earlier ones.
+Table inner;
+
+template <auto Function, class Return, class... Args>
+Return then_collect(Args... args) {
+  Return result = (inner.*Function)(args...);
+  collect(true);
+  return result;
+}
+
+// For calls whose second parameter after the queue says whether they block.
+template <auto Function, class Return, class Memory, class... Args>
+Return collect_if_blocking(cl_command_queue queue, Memory memory, cl_bool blocking, Args... args) {
+  Return result = (inner.*Function)(queue, memory, blocking, args...);
+  collect(blocking != CL_FALSE);
+  return result;
+}
+
+// Events that we still hold would raise a reference count or keep an object alive, so collect
+// first.
+template <auto Function, class Object>
+cl_int collect_then_release(Object object) {
+  collect(!std::is_same_v<Object, cl_event>);
+  return (inner.*Function)(object);
+}
+
+template <auto Function, cl_uint CountName, class Object>
+cl_int collect_then_ask(Object object, cl_uint name, size_t room, void* value, size_t* size) {
+  if (name == CountName) collect(true);
+  return (inner.*Function)(object, name, room, value, size);
+}
+
+cl_int event_info(cl_event event, cl_event_info name, size_t room, void* value, size_t* size) {
+  if (name == CL_EVENT_REFERENCE_COUNT) collect(true);
+  const cl_int error = inner.clGetEventInfo(event, name, room, value, size);
+  if (error != CL_SUCCESS || value == nullptr) return error;
+  if (name == CL_EVENT_REFERENCE_COUNT && borrowed.find(event) != nullptr) {
+    --*static_cast<cl_uint*>(value);
+  }
+  if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) collect(false);
+  return error;
+}
+
+struct Callback {
+  void (*notify)(cl_event, cl_int, void*);
+  void* data;
+};
+
+void run_callback(cl_event event, cl_int status, void* data) {
+  const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
+  const bool was_in_callback = std::exchange(is_in_callback, true);
+  callback->notify(event, status, callback->data);
+  is_in_callback = was_in_callback;
+}
+
+cl_int set_callback(cl_event event, cl_int status, void (*notify)(cl_event, cl_int, void*),
+                    void* data) {
+  auto* const callback = notify != nullptr ? new (std::nothrow) Callback{notify, data} : nullptr;
+  if (callback == nullptr) return inner.clSetEventCallback(event, status, notify, data);
+  const cl_int error = inner.clSetEventCallback(event, status, run_callback, callback);
+  if (error != CL_SUCCESS) delete callback;
+  return error;
+}
+
+}  // namespace
+
+void track_launch(size_t slot, const LaunchCall& call, const Sent& sent, bool is_hosts) {
+  static const auto process = static_cast<uint32_t>(getpid());
+  cl_event event = *call.event;
+  if (is_hosts) api.clRetainEvent(event);
+  if (sent.first) api.clRetainEvent(sent.first.get());
+  Pending entry{{.launch = static_cast<uint32_t>(slot),
+                 .process = process,
+                 .queue = reinterpret_cast<uintptr_t>(call.queue),
+                 .local = sent.local,
+                 .enqueued = Clock::now().time_since_epoch()},
+                Handle(event),
+                Handle(sent.first.get())};
+  journal()->add_launch(slot);
+  if (const std::lock_guard lock(state_mutex()); pending().size() >= most_pending) return;
+  if (is_hosts) borrowed.add(event, true);
+  add(std::move(entry));
+}
+
+void collect_oldest() noexcept {
+  collect(false);
+}
+
+void hook_waits(Table& table) {
+  inner = table;
+  hook(table.clFinish, then_collect<&Table::clFinish>);
+  hook(table.clWaitForEvents, then_collect<&Table::clWaitForEvents>);
+  hook(table.clEnqueueSVMMap, then_collect<&Table::clEnqueueSVMMap>);
+  hook(table.clEnqueueSVMMemcpy, then_collect<&Table::clEnqueueSVMMemcpy>);
+  hook(table.clEnqueueReadBuffer, collect_if_blocking<&Table::clEnqueueReadBuffer>);
+  hook(table.clEnqueueReadBufferRect, collect_if_blocking<&Table::clEnqueueReadBufferRect>);
+  hook(table.clEnqueueReadImage, collect_if_blocking<&Table::clEnqueueReadImage>);
+  hook(table.clEnqueueMapBuffer, collect_if_blocking<&Table::clEnqueueMapBuffer>);
+  hook(table.clEnqueueMapImage, collect_if_blocking<&Table::clEnqueueMapImage>);
+  hook(table.clReleaseEvent, collect_then_release<&Table::clReleaseEvent>);
+  hook(table.clReleaseCommandQueue, collect_then_release<&Table::clReleaseCommandQueue>);
+  hook(table.clReleaseContext, collect_then_release<&Table::clReleaseContext>);
+  hook(table.clGetCommandQueueInfo,
+       collect_then_ask<&Table::clGetCommandQueueInfo, CL_QUEUE_REFERENCE_COUNT>);
+  hook(table.clGetContextInfo,
+       collect_then_ask<&Table::clGetContextInfo, CL_CONTEXT_REFERENCE_COUNT>);
+  hook(table.clGetEventInfo, event_info);
+  hook(table.clSetEventCallback, set_callback);
+}
+
+}  // namespace lwstune

@@ -1,0 +1,99 @@
+// What the interceptor records about the host's OpenCL objects, in tables keyed by handle.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+
+#include <vector>
+
+#include "common/opencl/handle_table.hpp"
+#include "common/program.hpp"
+#include "common/result.hpp"
+#include "interceptor/apply/program_plans.hpp"
+#include "interceptor/hooks/session.hpp"
+
+namespace lwstune {
+
+// A program built from a stored binary and used in place of the host's, which stays unbuilt.
+struct CachedProgram {
+  Handle<cl_program> program;
+  Handle<cl_program> host_program;  // Retained here, since kernels only retain `program`.
+  std::map<std::string, Answer> answers;
+  std::shared_ptr<void> context_hold;  // See `cached_programs_in`.
+};
+
+// The result of one clBuildProgram. It never changes once kernels refer to it.
+struct Build {
+  ProgramId id;
+  std::shared_ptr<const ProgramSpec> spec;  // For a binary, its source if that is known.
+  Reason skip_reason = Reason::none;        // Why none of its kernels can be tuned.
+  std::shared_ptr<ProgramPlans> plans;      // Null if there is a `skip_reason`.
+  std::unique_ptr<CachedProgram> cached;
+};
+
+// Lives while the host holds the program or one of its kernels.
+struct ProgramRecord {
+  ProgramSpec spec;  // Without options.
+  Reason skip_reason = Reason::none;
+  std::shared_ptr<const Build> build;  // Under `state_mutex`, as is `kernels`.
+  size_t kernels = 0;
+};
+
+// One clSetKernelArg.
+struct ArgumentRecord {
+  size_t size = 0;
+  std::string bytes;    // Empty where the value was NULL.
+  uint64_t object = 0;  // The serial number of the object that `bytes` is a handle of, or 0.
+  Reason skip_reason = Reason::unknown_pointer;  // Until a hooked call sets the argument.
+};
+
+struct KernelRecord {
+  Plans* plans = nullptr;
+  std::shared_ptr<const Build> build;
+  cl_program program = nullptr;
+  // The members below are not filled in under a plain `run`.
+  std::string name;
+  std::vector<ArgumentRecord> arguments;
+  bool reaches_svm = false;
+};
+
+struct QueueRecord {
+  const KnownDevice* device = nullptr;
+};
+
+// A buffer, image, pipe or sampler.
+struct ObjectRecord {
+  uint64_t serial = 0;
+  bool is_sampler = false;
+  Reason skip_reason = Reason::none;
+};
+
+inline constinit HandleTable<ProgramRecord> programs;
+inline constinit HandleTable<KernelRecord> kernels;
+inline constinit HandleTable<QueueRecord> queues;
+inline constinit HandleTable<ObjectRecord> objects;
+
+inline std::shared_ptr<const Build> build_of(cl_program program) {
+  const ProgramRecord* record = programs.find(program);
+  if (record == nullptr) return nullptr;
+  const std::lock_guard lock(state_mutex());
+  return record->build;
+}
+
+// clRetain* and clRelease* hooks that mirror the host's reference counts in a table of records.
+
+template <auto Function, auto& Records, class Object>
+cl_int on_retain(Object object) {
+  const cl_int error = (api.*Function)(object);
+  if (error == CL_SUCCESS) Records.retain(object);
+  return error;
+}
+
+template <auto Function, auto& Records, class Object>
+cl_int on_release(Object object) {
+  Records.release(object);
+  return (api.*Function)(object);
+}
+
+}  // namespace lwstune

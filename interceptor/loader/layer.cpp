@@ -1,0 +1,84 @@
+// The entry points of the OpenCL layer. The ICD loader calls them, or the shim does if the loader
+// has no layer support.
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "common/opencl/answers.hpp"
+#include "interceptor/hooks/hooks.hpp"
+#include "interceptor/hooks/session.hpp"
+
+namespace lwstune {
+namespace {
+
+// From cl_layer.h, whose older versions would clash with the declarations below.
+constexpr cl_uint layer_api_version_query = 0x4240;
+constexpr cl_uint layer_name_query = 0x4241;
+constexpr cl_uint layer_api_version = 100;
+
+constexpr cl_uint table_length = sizeof(Table) / sizeof(void*);
+Table hooks;
+
+// Gives liblwstune the unhooked table on request, so that its own launches are not intercepted.
+void* extension_function(const char* name) {
+  return name != nullptr && std::strcmp(name, next_table_query) == 0
+             ? &api
+             : api.clGetExtensionFunctionAddress(name);
+}
+
+// Makes no OpenCL call: the loader is not ready for one.
+void install() {
+  const Mode mode = start_session();
+  if (mode == Mode::off) return;
+  hook_programs(hooks);
+  hook_builds(hooks);
+  hook_cached_programs(hooks);
+  hook_kernels(hooks);
+  hook_split_events(hooks);
+  hook_queues(hooks);
+  hook_launch(hooks);
+  hook(hooks.clGetExtensionFunctionAddress, extension_function);
+  if (session().captures()) hook_arguments(hooks);
+  if (session().times()) hook_waits(hooks);
+}
+
+}  // namespace
+}  // namespace lwstune
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+cl_int clGetLayerInfo(cl_uint name, size_t room, void* value, size_t* size) {
+  using namespace lwstune;
+  if (name == layer_api_version_query) return give(layer_api_version, room, value, size);
+  if (name == layer_name_query) return give("lwstune", room, value, size);
+  return CL_INVALID_VALUE;
+}
+
+cl_int clInitLayer(cl_uint length, const cl_icd_dispatch* next, cl_uint* own_length,
+                   const cl_icd_dispatch** own) {
+  using namespace lwstune;
+  if (next == nullptr || own_length == nullptr || own == nullptr) return CL_INVALID_VALUE;
+  // Both the loader and the shim may call this. Refuse the second, so that no call is hooked twice.
+  static std::atomic_flag entered;
+  if (entered.test_and_set()) return CL_INVALID_OPERATION;
+  *own_length = std::min(length, table_length);
+  std::memcpy(&api, next, *own_length * sizeof(void*));
+  hooks = api;
+  attempt(install);
+  *own = &hooks;
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayerWithProperties(cl_uint length, const cl_icd_dispatch* next, cl_uint* own_length,
+                                 const cl_icd_dispatch** own, const cl_ulong* /*properties*/) {
+  return clInitLayer(length, next, own_length, own);
+}
+
+// Tears nothing down, since the host may still make OpenCL calls afterwards.
+cl_int clDeinitLayer() {
+  return CL_SUCCESS;
+}
+}
+#pragma GCC visibility pop

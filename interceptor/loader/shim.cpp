@@ -1,0 +1,121 @@
+// A replacement libOpenCL.so.1 for ICD loaders without layer support. It loads the real loader,
+// initializes our layer on top of it, and forwards every function through the resulting table.
+
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <tuple>
+#include <type_traits>
+
+#pragma GCC visibility push(default)
+#include "common/opencl/cl_headers.hpp"
+#pragma GCC visibility pop
+
+#include "common/internal_variables.hpp"
+
+namespace {
+
+using Table = cl_icd_dispatch;
+
+Table plain;
+thread_local bool is_opening = false;
+
+bool open_loader() {
+  const char* path = std::getenv(lwstune::internal::loader);
+  void* loader = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
+  if (loader == nullptr || dlsym(loader, "clFinish") == reinterpret_cast<void*>(clFinish)) {
+    std::fputs("lwstune: the shim cannot find the real OpenCL loader\n", stderr);
+    return false;
+  }
+#define LWSTUNE_FUNCTION(function, arity, version) \
+  plain.function = reinterpret_cast<decltype(plain.function)>(dlsym(loader, #function));
+#include "common/opencl/functions.def"
+#undef LWSTUNE_FUNCTION
+  return plain.clGetPlatformIDs != nullptr;
+}
+
+const Table* open_layer() {
+  // Initialize the loader. If it supports layers it loads ours now, and `clInitLayer` below fails.
+  cl_uint count = 0;
+  plain.clGetPlatformIDs(0, nullptr, &count);
+  Dl_info self{};
+  if (dladdr(&plain, &self) == 0) return &plain;
+  std::string path = self.dli_fname;
+  path.replace(path.rfind('/') + 1, std::string::npos, "../liblwstune-layer.so");
+  void* layer = dlopen(path.c_str(), RTLD_NOW);
+  if (layer == nullptr) {
+    std::fprintf(stderr, "lwstune: %s; the program runs as it is\n", dlerror());
+    return &plain;
+  }
+  using Init = cl_int(cl_uint, const Table*, cl_uint*, const Table**);
+  auto* const init = reinterpret_cast<Init*>(dlsym(layer, "clInitLayer"));
+  const Table* hooked = nullptr;
+  const bool entered = init(sizeof plain / sizeof(void*), &plain, &count, &hooked) == CL_SUCCESS;
+  return entered ? hooked : &plain;
+}
+
+const Table& table() {
+  if (is_opening) return plain;  // The loader is calling its own exports.
+  static const Table* const opened = [] {
+    is_opening = true;
+    const Table* found = open_loader() ? open_layer() : &plain;
+    is_opening = false;
+    return found;
+  }();
+  return *opened;
+}
+
+template <class Return, class... Args>
+Return forward(Return (*function)(Args...), Args... args) {
+  if (function != nullptr) return function(args...);
+  // The real loader lacks this function. Those that return an object report through errcode_ret.
+  if constexpr (std::is_same_v<Return, cl_int>) {
+    return CL_INVALID_OPERATION;
+  } else {
+    auto last = std::get<sizeof...(Args)>(std::tuple(nullptr, args...));
+    if constexpr (std::is_same_v<decltype(last), cl_int*>) {
+      if (last != nullptr) *last = CL_INVALID_OPERATION;
+    }
+    return Return();
+  }
+}
+
+template <class Function>
+struct Signature;
+template <class Return, class... Args>
+struct Signature<Return(Args...)> {
+  using Result = Return;
+  template <size_t Index>
+  using Parameter = std::tuple_element_t<Index, std::tuple<Args...>>;
+};
+
+}  // namespace
+
+// LIST_n(F, f) is F(f, 0), ..., F(f, n - 1).
+#define LIST_0(F, f)
+#define LIST_1(F, f) F(f, 0)
+#define LIST_2(F, f) LIST_1(F, f), F(f, 1)
+#define LIST_3(F, f) LIST_2(F, f), F(f, 2)
+#define LIST_4(F, f) LIST_3(F, f), F(f, 3)
+#define LIST_5(F, f) LIST_4(F, f), F(f, 4)
+#define LIST_6(F, f) LIST_5(F, f), F(f, 5)
+#define LIST_7(F, f) LIST_6(F, f), F(f, 6)
+#define LIST_8(F, f) LIST_7(F, f), F(f, 7)
+#define LIST_9(F, f) LIST_8(F, f), F(f, 8)
+#define LIST_10(F, f) LIST_9(F, f), F(f, 9)
+#define LIST_11(F, f) LIST_10(F, f), F(f, 10)
+#define LIST_12(F, f) LIST_11(F, f), F(f, 11)
+#define LIST_13(F, f) LIST_12(F, f), F(f, 12)
+#define LIST_14(F, f) LIST_13(F, f), F(f, 13)
+#define PARAMETER(f, n) Signature<decltype(f)>::Parameter<n> a##n
+#define ARGUMENT(f, n) a##n
+#define CALL(...) forward(__VA_ARGS__)
+#define WITH_REST(first, ...) first __VA_OPT__(, ) __VA_ARGS__
+
+#define LWSTUNE_FUNCTION(f, arity, version)                                 \
+  extern "C" Signature<decltype(f)>::Result f(LIST_##arity(PARAMETER, f)) { \
+    return CALL(WITH_REST(table().f, LIST_##arity(ARGUMENT, f)));           \
+  }
+#include "common/opencl/functions.def"

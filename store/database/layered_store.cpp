@@ -1,0 +1,107 @@
+#include "store/database/layered_store.hpp"
+
+#include <map>
+
+namespace lwstune {
+namespace {
+
+// Collects one value per key from all stores. The upper store's wins, unless `yields` holds for it.
+template <class Value, class Key>
+std::vector<Value> gather(const LayeredStore& stores, std::vector<Value> (Store::*read)() const,
+                          const Key& key_of, bool (*yields)(const Value&) = nullptr) {
+  std::vector<Value> values;
+  std::map<std::string, size_t> places;
+  stores.each([&](const Store& store) {
+    for (Value& value : (store.*read)()) {
+      const auto [place, is_new] = places.emplace(key_of(value), values.size());
+      if (is_new) {
+        values.push_back(std::move(value));
+      } else if (yields != nullptr && yields(values[place->second])) {
+        values[place->second] = std::move(value);
+      }
+    }
+  });
+  return values;
+}
+
+bool is_pending(const Result& result) {
+  return result.outcome == Outcome::pending;
+}
+
+}  // namespace
+
+template <class Work>
+bool LayeredStore::attempt(const Work& work) const {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& error) {
+    if (!on_error_) throw;
+    on_error_(error);
+    return false;
+  }
+}
+
+LayeredStore LayeredStore::read(const Settings& settings, OnError on_error, Duration lock_timeout) {
+  LayeredStore layers({}, std::move(on_error));
+  for (const std::string& path : {settings.store, settings.shipped_store}) {
+    std::error_code unreadable;
+    if (path.empty() || (!fs::exists(path, unreadable) && !unreadable)) continue;
+    layers.attempt([&] { layers.stores_.push_back(Store::read(path, lock_timeout)); });
+  }
+  return layers;
+}
+
+LayeredStore LayeredStore::over_shipped(const Store& top, const Settings& settings) {
+  return LayeredStore({top, Store::read(settings.shipped_store)});
+}
+
+bool LayeredStore::each(const std::function<void(const Store&)>& read) const {
+  bool are_all_read = true;
+  for (const Store& store : stores_) are_all_read = attempt([&] { read(store); }) && are_all_read;
+  return are_all_read;
+}
+
+Reason LayeredStore::offer_binaries(const DeviceId& device, const ProgramId& program,
+                                    const std::function<bool(Binary&)>& accept) const {
+  Reason reason = Reason::no_binary;
+  for (const Store& store : stores_) {
+    std::optional<Binary> binary;
+    const bool is_read = attempt([&] { binary = store.binary(device, program); });
+    if (binary && accept(*binary)) return Reason::none;
+    if (binary || !is_read) reason = Reason::binary_rejected;
+  }
+  return reason;
+}
+
+std::vector<DeviceFacts> LayeredStore::devices() const {
+  return gather(*this, &Store::devices, [](const DeviceFacts& facts) { return facts.id.text; });
+}
+
+std::vector<Result> LayeredStore::results() const {
+  const auto key = [](const Result& result) {
+    return result.device.text + result.config_id.text + guards_text(result.guards);
+  };
+  return gather(*this, &Store::results, key, is_pending);
+}
+
+std::vector<BinaryEntry> LayeredStore::binaries() const {
+  return gather(*this, &Store::binaries,
+                [](const BinaryEntry& entry) { return entry.device.text + entry.program.text; });
+}
+
+std::optional<Result> LayeredStore::result(const DeviceId& device, const ConfigId& config) const {
+  std::optional<Result> found;
+  each([&](const Store& store) {
+    if (found && !is_pending(*found)) return;
+    if (std::optional<Result> lower = store.result(device, config)) found = std::move(lower);
+  });
+  return found;
+}
+
+std::optional<Landscape> LayeredStore::landscape(const DeviceId& device,
+                                                 const ConfigId& config) const {
+  return first([&](const Store& store) { return store.landscape(device, config); });
+}
+
+}  // namespace lwstune

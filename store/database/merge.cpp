@@ -1,0 +1,133 @@
+#include "store/database/merge.hpp"
+
+#include <tuple>
+
+#include "store/database/acl_rows.hpp"
+#include "store/database/records.hpp"
+
+namespace lwstune {
+namespace {
+
+// A sort key for how much evidence a result rests on, most important part first.
+auto support(const Result& result) {
+  // Seeing a kernel's output change outweighs any number of runs in which it did not.
+  const bool unsafe =
+      result.reason == Reason::not_repeatable || result.reason == Reason::output_differs;
+  const bool measured = result.outcome >= Outcome::baseline_best;
+  return std::tuple(result.outcome != Outcome::pending, unsafe, result.checks, measured,
+                    result.in_program.has_value(), result.level, result.comparison.pairs,
+                    result.date);
+}
+
+class Merger {
+ public:
+  Merger(const Store& from, const Store& into, const Filter& filter, const MergeOptions& options)
+      : from_(from), into_(into), filter_(filter), options_(options) {}
+
+  MergeReport run() {
+    for (const DeviceFacts& device : from_.devices()) {
+      if (!filter_.picks(device.id)) continue;
+      into_.put(device);
+      if (!filter_.any_kernel()) continue;
+      put_acl_rows(into_, device.id, acl_rows(from_, device.id));
+      for (const Record& record : all_records(from_, device.id)) put_record(into_, record);
+    }
+    for (const Result& result : from_.results()) {
+      if (filter_.picks(result) && result.outcome != Outcome::pending) add(result);
+    }
+    for (const BinaryEntry& entry : from_.binaries()) {
+      if (filter_.picks(entry.device) && is_wanted(entry.program)) add(entry);
+    }
+    for (const std::string& digest : from_.alias_digests()) {
+      auto source = from_.source_of(digest);
+      if (source && programs_.contains(source->id)) into_.put(Alias{digest, std::move(*source)});
+    }
+    return report_;
+  }
+
+ private:
+  bool is_wanted(const ProgramId& program) const {
+    return filter_.any_kernel() || programs_.contains(program);
+  }
+
+  void add(const Result& result) {
+    programs_.insert(result.config.program);
+    programs_.insert(result.candidate_program);
+    if (result.trusted && !options_.trusted) {
+      ++report_.trusted_left_out;
+      return;
+    }
+    const auto own = into_.result(result.device, result.config_id, result.guards);
+    if (own && !is_better_supported(result, *own)) {
+      ++report_.kept;
+      return;
+    }
+    ++(own ? report_.replaced : report_.added);
+    into_.put(result);
+    changed_.emplace(result.device, result.config.program);
+    if (!options_.landscapes) return;
+    if (const auto landscape = from_.landscape(result.device, result.config_id, result.guards)) {
+      into_.put(result.device, result.config_id, *landscape, result.guards);
+    }
+  }
+
+  bool has_binary(const BinaryEntry& entry) const {
+    try {
+      return into_.binary(entry.device, entry.program).has_value();
+    } catch (const DamageError&) {
+      return false;
+    }
+  }
+
+  // A binary may hold code compiled for its store's winning local work sizes, so it is replaced
+  // whenever a result of its program is.
+  void add(const BinaryEntry& entry) {
+    programs_.insert(entry.program);
+    if (!options_.binaries) {
+      ++report_.binaries_left_out;
+    } else if (changed_.contains({entry.device, entry.program}) || !has_binary(entry)) {
+      if (const auto binary = from_.binary(entry.device, entry.program)) {
+        into_.put(entry.device, entry.program, *binary, entry.date);
+        ++report_.binaries;
+      }
+    }
+  }
+
+  const Store& from_;
+  const Store& into_;
+  const Filter& filter_;
+  const MergeOptions& options_;
+  MergeReport report_;
+  std::set<ProgramId> programs_;
+  std::set<std::pair<DeviceId, ProgramId>> changed_;
+};
+
+}  // namespace
+
+bool is_better_supported(const Result& a, const Result& b) {
+  return support(a) > support(b);
+}
+
+MergeReport merge(const Store& from, const Store& into, const Filter& filter,
+                  const MergeOptions& options) {
+  Transaction transaction(into.database());
+  const MergeReport report = Merger(from, into, filter, options).run();
+  transaction.commit();
+  return report;
+}
+
+MergeReport export_store(const Store& from, const fs::path& file, const Filter& filter,
+                         const MergeOptions& options) {
+  const ScratchFolder scratch(fs::absolute(file).parent_path());
+  const fs::path draft = scratch.path() / "store.db";
+  MergeReport report;
+  {
+    const Store copy = Store::open(draft);
+    report = merge(from, copy, filter, options);
+    copy.database().script("VACUUM");
+  }
+  if (rename(draft.c_str(), file.c_str()) != 0) fail_on_file("write", file);
+  return report;
+}
+
+}  // namespace lwstune

@@ -1,0 +1,294 @@
+#include "store/formats/json.hpp"
+
+#include <cstring>
+
+namespace lwstune {
+namespace {
+
+Duration duration(const Json& json) {
+  return Duration(json.get<int64_t>());
+}
+
+Date date(const Json& json) {
+  return Date(std::chrono::seconds(json.get<int64_t>()));
+}
+
+}  // namespace
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string pack(const Json& json) {
+  std::string bytes;
+  Json::to_msgpack(json, bytes);
+  return bytes;
+}
+
+Json unpack(std::string_view bytes) {
+  return Json::from_msgpack(bytes);
+}
+
+std::string frame(const Json& json) {
+  const std::string body = pack(json);
+  const uint64_t size = body.size();
+  return std::string(reinterpret_cast<const char*>(&size), sizeof size) + body;
+}
+
+std::optional<Json> take_frame(std::string_view& stream) {
+  uint64_t size = 0;
+  if (stream.size() < sizeof size) return std::nullopt;
+  std::memcpy(&size, stream.data(), sizeof size);
+  if (stream.size() - sizeof size < size) return std::nullopt;
+  const std::string_view body = stream.substr(sizeof size, size);
+  stream.remove_prefix(sizeof size + size);
+  return unpack(body);
+}
+
+void to_json(Json& json, const Size& size) {
+  json = nullptr;
+  for (const size_t axis : size) json.push_back(axis);
+}
+
+void from_json(const Json& json, Size& size) {
+  const auto axes = json.is_null() ? std::vector<size_t>{} : json.get<std::vector<size_t>>();
+  size = Size(static_cast<unsigned>(axes.size()), axes.data());
+}
+
+void to_json(Json& json, const DeviceFacts& facts) {
+  json = {{"id", facts.id},
+          {"name", facts.name},
+          {"vendor", facts.vendor},
+          {"version", facts.version},
+          {"platform", facts.platform},
+          {"platform_version", facts.platform_version},
+          {"driver", facts.driver},
+          {"driver_build", facts.driver_build},
+          {"type", facts.type},
+          {"compute_units", facts.compute_units},
+          {"max_work_item_sizes", facts.limits.max_axes},
+          {"max_group", facts.limits.max_group},
+          {"memory_bytes", facts.memory.count},
+          {"max_allocation_bytes", facts.max_allocation.count}};
+}
+
+void from_json(const Json& json, DeviceFacts& facts) {
+  facts = {json.at("id"),
+           json.at("name"),
+           json.at("vendor"),
+           json.at("version"),
+           json.at("platform"),
+           json.at("platform_version"),
+           json.at("driver"),
+           json.at("driver_build"),
+           json.at("type"),
+           json.at("compute_units"),
+           {json.at("max_work_item_sizes").get<Size>(), json.at("max_group")},
+           {json.at("memory_bytes").get<uint64_t>()},
+           {json.at("max_allocation_bytes").get<uint64_t>()}};
+}
+
+void to_json(Json& json, const Comparison& comparison) {
+  json = {{"baseline_ns", comparison.baseline.count()},
+          {"tuned_ns", comparison.tuned.count()},
+          {"gain", comparison.gain()},
+          {"gain_low", comparison.gain_low},
+          {"gain_high", comparison.gain_high},
+          {"pairs", comparison.pairs}};
+}
+
+void from_json(const Json& json, Comparison& comparison) {
+  comparison = {duration(json.at("baseline_ns")), duration(json.at("tuned_ns")),
+                json.at("gain_low"), json.at("gain_high"), json.at("pairs")};
+}
+
+void to_json(Json& json, const KernelAnalysis& analysis) {
+  json = {{"version", analysis.version},
+          {"absent", analysis.absent},
+          {"present", Json::array()},
+          {"parameters", analysis.parameters}};
+  for (const auto& [fact, construct] : analysis.present)
+    json["present"].push_back(Json::array({fact, construct}));
+}
+
+void from_json(const Json& json, KernelAnalysis& analysis) {
+  analysis = {.version = json.value("version", 0U)};
+  // Another version of the checks may define the facts differently, so its facts are not read.
+  if (analysis.version != checks_version) return;
+  json.at("absent").get_to(analysis.absent);
+  for (const Json& use : json.at("present")) analysis.present.push_back({use.at(0), use.at(1)});
+  json.at("parameters").get_to(analysis.parameters);
+}
+
+void to_json(Json& json, const Variant& variant) {
+  json = {{"parameters", variant.parameters}, {"global", variant.global}};
+  for (const auto& [index, size] : variant.local_memory)
+    json["local_memory"].push_back(Json::array({index, size.count}));
+}
+
+void from_json(const Json& json, Variant& variant) {
+  variant = {json.at("parameters"), json.value("global", Size{})};
+  for (const Json& argument : json.value("local_memory", Json::array()))
+    variant.local_memory[argument.at(0)] = {argument.at(1).get<uint64_t>()};
+}
+
+void to_json(Json& json, const Candidate& candidate) {
+  json = {{"local", candidate.local}};
+  if (candidate.cover != Cover::exact) json["cover"] = candidate.cover;
+  if (candidate.variant) json["variant"] = *candidate.variant;
+}
+
+void from_json(const Json& json, Candidate& candidate) {
+  candidate = {json.value("local", Size{}), json.value("cover", Cover::exact)};
+  if (json.contains("variant"))
+    candidate.variant = std::make_shared<const Variant>(json["variant"].get<Variant>());
+}
+
+void to_json(Json& json, const Guards& guards) {
+  json = {{"scalars", Json::array()}, {"unaliased", guards.unaliased}};
+  for (const auto& [index, bytes] : guards.scalars)
+    json["scalars"].push_back(
+        Json::array({index, std::vector<uint8_t>(bytes.begin(), bytes.end())}));
+}
+
+void from_json(const Json& json, Guards& guards) {
+  guards = {.unaliased = json.at("unaliased")};
+  for (const Json& scalar : json.at("scalars")) {
+    const auto bytes = scalar.at(1).get<std::vector<uint8_t>>();
+    guards.scalars[scalar.at(0)].assign(bytes.begin(), bytes.end());
+  }
+}
+
+void to_json(Json& json, const Peaks& peaks) {
+  json = {{"bytes_per_second", peaks.bytes}, {"flops_per_second", peaks.flops}};
+}
+
+void from_json(const Json& json, Peaks& peaks) {
+  peaks = {json.at("bytes_per_second"), json.at("flops_per_second")};
+}
+
+void to_json(Json& json, const Trial& trial) {
+  json = {{"command", trial.command},
+          {"program", trial.program},
+          {"device_time", trial.device_time},
+          {"wall_time", trial.wall_time},
+          {"withdrawn", trial.withdrawn}};
+}
+
+void from_json(const Json& json, Trial& trial) {
+  trial = {json.at("command"), json.at("program"), json.at("device_time"), json.at("wall_time"),
+           json.at("withdrawn")};
+}
+
+Json extras_of(const Result& result) {
+  Json json = Json::object();
+  if (result.in_program) json["in_program"] = *result.in_program;
+
+  if (result.work.traffic.count != 0)
+    json["work"] = {{"flops", result.work.flops}, {"bytes", result.work.traffic.count}};
+  return json;
+}
+
+void read_extras(const Json& json, Result& result) {
+  if (json.contains("in_program")) result.in_program = json["in_program"].get<Comparison>();
+
+  if (const auto work = json.find("work"); work != json.end())
+    result.work = {work->at("flops"), {work->at("bytes").get<uint64_t>()}};
+}
+
+void to_json(Json& json, const Result& result) {
+  json = {{"device_id", result.device},
+          {"config_id", result.config_id},
+          {"program_id", result.config.program},
+          {"kernel", result.config.kernel},
+          {"global", result.config.shape.global},
+          {"has_offset", result.config.shape.has_offset},
+          {"baseline_local", result.config.shape.baseline},
+          {"kernel_id", result.config.kernel_id},
+          {"candidate", result.candidate},
+          {"candidate_program", result.candidate_program},
+          {"guards", result.guards},
+          {"outcome", result.outcome},
+          {"reason", result.reason},
+          {"detail", result.detail},
+          {"terms", result.config.terms},
+          {"comparison", result.comparison},
+          {"extras", extras_of(result)},
+          {"checks", result.checks},
+          {"superseded", result.superseded.time_since_epoch().count()},
+          {"level", result.level},
+          {"trusted", result.trusted},
+          {"stack_bytes", result.stack.count},
+          {"cost_ns", result.cost.count()},
+          {"launches", result.usage.launches},
+          {"time_ns", result.usage.time.count()},
+          {"capture_bytes", result.capture_bytes.count},
+          {"command", result.command},
+          {"date", result.date.time_since_epoch().count()}};
+}
+
+void from_json(const Json& json, Result& result) {
+  json.at("device_id").get_to(result.device);
+  json.at("config_id").get_to(result.config_id);
+  json.at("program_id").get_to(result.config.program);
+  json.at("kernel").get_to(result.config.kernel);
+  json.at("global").get_to(result.config.shape.global);
+  json.at("has_offset").get_to(result.config.shape.has_offset);
+  json.at("baseline_local").get_to(result.config.shape.baseline);
+  json.at("kernel_id").get_to(result.config.kernel_id);
+  json.at("candidate").get_to(result.candidate);
+  json.at("candidate_program").get_to(result.candidate_program);
+  json.at("guards").get_to(result.guards);
+  json.at("outcome").get_to(result.outcome);
+  json.at("reason").get_to(result.reason);
+  json.at("detail").get_to(result.detail);
+  json.at("terms").get_to(result.config.terms);
+  json.at("comparison").get_to(result.comparison);
+  read_extras(json.at("extras"), result);
+  json.at("checks").get_to(result.checks);
+  result.superseded = date(json.at("superseded"));
+  json.at("level").get_to(result.level);
+  json.at("trusted").get_to(result.trusted);
+  json.at("stack_bytes").get_to(result.stack.count);
+  result.cost = duration(json.at("cost_ns"));
+  result.usage = {json.at("launches"), duration(json.at("time_ns"))};
+  json.at("capture_bytes").get_to(result.capture_bytes.count);
+  json.at("command").get_to(result.command);
+  result.date = date(json.at("date"));
+}
+
+void to_json(Json& json, const Timing& timing) {
+  json = timing.candidate;
+  json["ns"] = Json::array();
+  for (const Duration sample : timing.samples) json["ns"].push_back(sample.count());
+  if (timing.status != Status::ok) json["status"] = timing.status;
+}
+
+void from_json(const Json& json, Timing& timing) {
+  timing = {json.get<Candidate>(), json.value("status", Status::ok), {}};
+  for (const Json& sample : json.at("ns")) timing.samples.push_back(duration(sample));
+}
+
+void to_json(Json& json, const Landscape& landscape) {
+  json = {{"max_group", landscape.max_group},
+          {"preferred_multiple", landscape.preferred_multiple},
+          {"timings", landscape.timings}};
+  if (!landscape.reference.empty()) json["reference"] = landscape.reference;
+}
+
+void from_json(const Json& json, Landscape& landscape) {
+  json.at("max_group").get_to(landscape.max_group);
+  json.at("preferred_multiple").get_to(landscape.preferred_multiple);
+  json.at("timings").get_to(landscape.timings);
+  landscape.reference = json.value("reference", Values{});
+}
+
+void to_json(Json& json, const Answer& answer) {
+  json = Json::array({answer.error, answer.value});
+}
+
+void from_json(const Json& json, Answer& answer) {
+  answer = {json.at(0), json.at(1)};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,213 @@
+#include <map>
+
+#include "store/formats/workload_arguments.hpp"
+#include "store/formats/workload_file.hpp"
+#include "store/formats/workload_space.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr Bytes largest_workload{16 << 20};
+constexpr Bytes largest_code{256 << 20};
+constexpr uint64_t format_version = 1;
+
+// Looks a field up in one launch, then at the top of the file, which holds the defaults.
+class Scope {
+ public:
+  Scope(const Field& own, const Field& top) : own_(own), top_(top) {}
+
+  std::optional<Field> find(std::string_view key) const {
+    const auto found = own_.find(key);
+    return found ? found : top_.find(key);
+  }
+  Field at(std::string_view key) const {
+    const auto found = find(key);
+    return found ? *found : own_.at(key);
+  }
+  std::string text(std::string_view key) const {
+    const auto found = find(key);
+    return found ? found->text() : "";
+  }
+
+ private:
+  const Field& own_;
+  const Field& top_;
+};
+
+Provenance read_provenance(const Field& field) {
+  field.only({"device", "compute_units", "program", "loader", "stack", "variables"});
+  Provenance from{{field.at("device").text()},
+                  static_cast<uint32_t>(field.at("compute_units").whole(0, UINT32_MAX)),
+                  {field.at("program").text()},
+                  {field.at("loader").text(), {}, {field.at("stack").whole()}}};
+  for (const auto& [name, value] : field.at("variables").members()) {
+    from.origin.variables[name] = value.text();
+  }
+  return from;
+}
+
+void read_range(const Scope& scope, Launch& launch) {
+  const Field global = scope.at("global");
+  launch.global = global.size();
+  if (launch.global.is_null()) global.reject("expected one to three numbers");
+  const auto like_global = [&](std::string_view key, uint64_t min) {
+    const auto field = scope.find(key);
+    const Size size = field ? field->size(min) : Size{};
+    if (field && !size.is_null() && size.dims() != launch.global.dims()) {
+      field->reject(
+          fmt::format("expected {}, like global", counted(launch.global.dims(), "number")));
+    }
+    return size;
+  };
+  launch.offset = like_global("offset", 0);
+  launch.baseline = like_global("baseline", 1);
+  if (const auto fit = scope.find("fit")) launch.fit = fit->name<Fit>();
+  if (const auto candidates = scope.find("candidates")) {
+    for (const Field& field : candidates->elements()) launch.candidates.push_back(field.size());
+  }
+  // A captured launch is exempt: it ran, so its device allows non-uniform work-groups.
+  if (!launch.captured && launch.fit == Fit::exact && !launch.baseline.is_null() &&
+      !divides(launch.baseline, launch.global)) {
+    scope.at("baseline").reject("it does not divide the global size " + launch.global.text());
+  }
+}
+
+void read_geometry(const Scope& scope, Launch& launch) {
+  const auto forbid = [&](std::initializer_list<std::string_view> keys, std::string_view why) {
+    for (const std::string_view key : keys) {
+      if (const auto field = scope.find(key)) field->reject(why);
+    }
+  };
+  if (!scope.find("parameters")) {
+    forbid({"local"}, "without parameters, the caller's own size is called baseline");
+    forbid({"problem", "constraints", "reference", "tolerance"}, "this needs the field parameters");
+    return read_range(scope, launch);
+  }
+  forbid({"baseline", "offset", "fit", "candidates"},
+         "this does not go with parameters; see local and reference");
+  read_space([&](std::string_view key,
+                 bool is_required) { return is_required ? scope.at(key) : scope.find(key); },
+             launch);
+}
+
+Work read_work(const Scope& scope, const Launch& launch) {
+  Work work;
+  if (const auto flops = scope.find("flops")) work.flops = static_cast<double>(flops->whole());
+  // Unless the file says otherwise, each byte is taken to be read or written once.
+  for (const Memory& memory : launch.memory) work.traffic += memory.size;
+  if (const auto traffic = scope.find("traffic")) work.traffic = {traffic->whole(1)};
+  return launch.captured ? Work{} : work;
+}
+
+class WorkloadReader {
+ public:
+  explicit WorkloadReader(const fs::path& folder) : folder_(fs::absolute(folder)) {}
+
+  Launch read(const Field& own, const Field& top) {
+    const Scope scope(own, top);
+    Launch launch;
+    if (const auto captured = scope.find("captured")) launch.captured = read_provenance(*captured);
+    launch.program = read_program(scope, launch.captured.has_value());
+    if (launch.captured && !scope.find("kernel")) return launch;
+    launch.kernel = scope.at("kernel").text();
+    if (launch.kernel.empty()) scope.at("kernel").reject("expected the kernel's name");
+    if (const auto type = scope.find("only_for")) launch.only_for = type->name<DeviceType>();
+    read_geometry(scope, launch);
+    read_arguments(scope.at("args"), scope.find("memory"), folder_, launch);
+    launch.work = read_work(scope, launch);
+    return launch;
+  }
+
+ private:
+  std::shared_ptr<const ProgramSpec> read_program(const Scope& scope, bool captured) {
+    ProgramSpec spec{.options = scope.text("options")};
+    for (const CodeKind kind : {CodeKind::binary, CodeKind::il}) {
+      const auto field = scope.find(name_of(kind));
+      if (!field) continue;
+      if (scope.find("source") || spec.kind != CodeKind::source) {
+        field->reject("give only one of source, binary and il");
+      }
+      spec.kind = kind;
+    }
+    const Field name = scope.at(name_of(spec.kind));
+    const fs::path file = folder_ / name.text();
+    const std::string directory = scope.text("directory");
+    spec.directory = directory.empty() ? file.parent_path() : folder_ / directory;
+    if (const std::string root = scope.text("root"); !root.empty()) {
+      spec.root = (folder_ / root).lexically_normal();
+      spec.directory = spec.root + directory;
+    }
+    auto& known = programs_[Hasher().add(file.native()).add(spec.options).add(directory).finish()];
+    if (known) return known;
+    spec.code = name.blame([&] {
+      if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
+      return read_file(file, largest_code);
+    });
+    if (spec.code.empty()) name.reject(file.string() + " is empty");
+    // Drop a UTF-8 byte-order mark, which breaks drivers that put a header before the source.
+    if (!captured && spec.code.starts_with("\xef\xbb\xbf")) spec.code.erase(0, 3);
+    return known = std::make_shared<const ProgramSpec>(std::move(spec));
+  }
+
+  fs::path folder_;
+  std::map<std::string, std::shared_ptr<const ProgramSpec>> programs_;
+};
+
+void check_keys(const Field& field, bool is_top) {
+  field.only({"source",      "binary",     "il",        "options",   "directory",  "kernel",
+              "global",      "baseline",   "offset",    "args",      "memory",     "only_for",
+              "fit",         "candidates", "flops",     "traffic",   "parameters", "problem",
+              "constraints", "local",      "reference", "tolerance", "root",       "captured",
+              "launches",    "version"});
+  for (const char* key : {"launches", "version"}) {
+    if (!is_top && field.find(key)) field.at(key).reject("this belongs at the top of the file");
+  }
+}
+
+}  // namespace
+
+std::vector<Launch> parse_workload(std::string_view text, const fs::path& folder) {
+  const Json document = parse_document(text);
+  const Field top(document);
+  if (const auto version = top.find("version"); version && version->whole(1) > format_version) {
+    version->reject("this file is from a newer lwstune; upgrade to read it");
+  }
+  check_keys(top, true);
+  WorkloadReader reader(folder);
+  const auto list = top.find("launches");
+  if (!list) return {reader.read(top, top)};
+  std::vector<Launch> launches;
+  for (const Field& own : list->elements()) {
+    check_keys(own, false);
+    launches.push_back(reader.read(own, top));
+  }
+  if (launches.empty()) list->reject("there are none");
+  return launches;
+}
+
+std::vector<Launch> read_workload(const fs::path& file) {
+  const std::string text = read_file(file, largest_workload);
+  try {
+    return parse_workload(text, fs::absolute(file).parent_path());
+  } catch (const Error& error) {
+    fail("{}: {}", file.string(), error.what());
+  }
+}
+
+std::vector<fs::path> workload_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+    const fs::path& file = entry->path();
+    // Skip hidden files, such as the copies that editors and archivers leave beside a file.
+    const bool hidden = file.filename().native().starts_with('.');
+    if (hidden) entry.disable_recursion_pending();
+    if (!hidden && entry->is_regular_file() && lowercase(file.extension().native()) == ".json") {
+      files.push_back(file);
+    }
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+}  // namespace lwstune

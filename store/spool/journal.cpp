@@ -1,0 +1,143 @@
+#include "store/spool/journal.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+
+#include <cstring>
+#include <map>
+
+#include "store/formats/json.hpp"
+
+namespace lwstune {
+namespace {
+
+template <size_t Count>
+void add_all(std::array<uint64_t, Count>& totals, const std::array<uint64_t, Count>& more) {
+  for (size_t at = 0; at < Count; ++at) totals[at] += more[at];
+}
+
+// Empty if the file is missing: another process may have just removed it.
+std::string read_if_there(const fs::path& file) {
+  try {
+    return read_file(file);
+  } catch (const Error&) {
+    if (fs::exists(file)) throw;
+    return {};
+  }
+}
+
+void read_trace(const fs::path& file, const std::map<size_t, size_t>& launch_of_slot,
+                std::vector<TracedLaunch>& trace) {
+  const std::string bytes = read_if_there(file);
+  TracedLaunch traced;
+  for (size_t at = 0; at + sizeof traced <= bytes.size(); at += sizeof traced) {
+    std::memcpy(static_cast<void*>(&traced), &bytes[at], sizeof traced);
+    const auto found = launch_of_slot.find(traced.launch);
+    if (found == launch_of_slot.end()) continue;
+    traced.launch = static_cast<uint32_t>(found->second);
+    trace.push_back(traced);
+  }
+}
+
+std::map<size_t, Result> read_notes(const fs::path& file, std::vector<DeviceFacts>& devices) {
+  std::map<size_t, Result> results;
+  const std::string bytes = read_if_there(file);
+  std::string_view stream = bytes;
+  try {
+    while (const std::optional<Json> note = take_frame(stream)) {
+      if (note->is_array()) {
+        results[note->at(0)] = note->at(1).get<Result>();
+      } else if (const auto facts = note->get<DeviceFacts>();
+                 std::ranges::count(devices, facts.id, &DeviceFacts::id) == 0) {
+        devices.push_back(facts);
+      }
+    }
+  } catch (const std::exception&) {
+    // A write that a full disk cut short spoils the notes after it, but not those before.
+  }
+  return results;
+}
+
+}  // namespace
+
+JournalWriter::JournalWriter(const fs::path& folder) : notes_(folder / (unique_name() + ".notes")) {
+  // Write real zeros, not a sparse file: touching a mapped hole on a full disk raises SIGBUS.
+  const fs::path counts = fs::path(notes_).replace_extension(".counts");
+  write_file(counts, std::string(sizeof(File), '\0'));
+  const Descriptor file(open(counts.c_str(), O_RDWR | O_CLOEXEC));
+  // The mapping holds this lock until the process ends, which is how `drop_ended` can tell.
+  flock(file.get(), LOCK_SH);
+  void* mapped = mmap(nullptr, sizeof(File), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  if (mapped == MAP_FAILED) fail_on_file("map", counts);
+  file_ = static_cast<File*>(mapped);
+}
+
+void JournalWriter::announce(const fs::path& folder) {
+  append_file(folder / "seen", "");
+}
+
+void JournalWriter::note(const DeviceFacts& device) const {
+  append_file(notes_, frame(device));
+}
+
+void JournalWriter::note(size_t slot, const Result& result) const {
+  append_file(notes_, frame(Json::array({slot, result})));
+}
+
+void JournalWriter::trace(const std::vector<TracedLaunch>& launches) const {
+  append_file(
+      fs::path(notes_).replace_extension(".trace"),
+      {reinterpret_cast<const char*>(launches.data()), launches.size() * sizeof(TracedLaunch)});
+}
+
+void Journal::drop_ended(const fs::path& folder, size_t spared) {
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> ended;
+  std::error_code gone;
+  for (const fs::path& path : list_folder(folder)) {
+    if (path.extension() != ".counts") continue;
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const fs::file_time_type time = fs::last_write_time(path, gone);
+    // A journal that was just created may not be locked yet.
+    const bool is_new = fs::file_time_type::clock::now() - time < std::chrono::seconds(2);
+    if (!is_new && flock(file.get(), LOCK_EX | LOCK_NB) == 0) ended.emplace(time, path);
+  }
+  size_t rank = 0;
+  for (auto& [time, path] : ended) {
+    if (++rank <= spared) continue;
+    fs::remove(fs::path(path).replace_extension(".notes"), gone);
+    fs::remove(path, gone);
+  }
+}
+
+Journal Journal::read(const fs::path& folder) {
+  Journal journal{.saw_opencl = fs::exists(folder / "seen")};
+  std::map<std::pair<DeviceId, ConfigId>, size_t> places;
+  const auto file = std::make_unique<JournalWriter::File>();
+  for (fs::path path : list_folder(folder)) {
+    if (path.extension() != ".counts") continue;
+    const std::string bytes = read_if_there(path);
+    if (bytes.size() != sizeof *file) continue;
+    std::memcpy(static_cast<void*>(file.get()), bytes.data(), bytes.size());
+    add_all(journal.counts.totals, file->counts.totals);
+    add_all(journal.counts.launches, file->counts.launches);
+    add_all(journal.counts.builds, file->counts.builds);
+    std::map<size_t, size_t> launch_of_slot;
+    for (const auto& [slot, result] :
+         read_notes(path.replace_extension(".notes"), journal.devices)) {
+      const auto [launches, time] = file->usage.at(slot);
+      if (launches == 0) continue;  // The driver refused the host's own launch.
+      const auto [place, is_new] =
+          places.emplace(std::pair{result.device, result.config_id}, journal.launches.size());
+      if (is_new) journal.launches.push_back(result);
+      Usage& usage = journal.launches[place->second].usage;
+      usage.launches += launches;
+      usage.time += Duration(time);
+      launch_of_slot[slot] = place->second;
+    }
+    read_trace(path.replace_extension(".trace"), launch_of_slot, journal.trace);
+  }
+  return journal;
+}
+
+}  // namespace lwstune

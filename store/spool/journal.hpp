@@ -1,0 +1,81 @@
+// Journals: the files in which each host process reports its launches to the lwstune command.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <vector>
+
+#include "common/counts.hpp"
+#include "common/device.hpp"
+#include "common/files.hpp"
+#include "common/result.hpp"
+
+namespace lwstune {
+
+// One launch of a profiled program.
+struct TracedLaunch {
+  uint32_t launch =
+      0;  // A slot while it is written, and an index into `Journal::launches` once read.
+  uint32_t process = 0;
+  uint64_t queue = 0;
+  Size local;
+  Stamps stamps;
+  Duration enqueued{};  // On the host's steady clock, which all devices and processes share.
+};
+
+// Writes one host process's journal. Nothing is buffered and no file stays open, so the journal is
+// complete however the host ends.
+class JournalWriter {
+ public:
+  // The most configurations that one process can list. Each takes one slot.
+  static constexpr size_t slots = 16384;
+
+  explicit JournalWriter(const fs::path& folder);
+  // Records only that a process loaded the interceptor, which is cheaper than creating a journal.
+  static void announce(const fs::path& folder);
+
+  // These counters are lock-free and live in a mapped file. It is never unmapped, since hosts may
+  // call OpenCL from exit handlers.
+  void count(Counter counter) { add(file_->counts.totals[static_cast<size_t>(counter)], 1); }
+  void count_launch(Reason why) { add(file_->counts.launches[static_cast<size_t>(why)], 1); }
+  void count_build(Reason why) { add(file_->counts.builds[static_cast<size_t>(why)], 1); }
+  void add_launch(size_t slot) { add(file_->usage[slot][0], 1); }
+  void add_time(size_t slot, Duration time) {
+    add(file_->usage[slot][1], static_cast<uint64_t>(time.count()));
+  }
+
+  void note(const DeviceFacts& device) const;
+  // A later note on a slot replaces an earlier one.
+  void note(size_t slot, const Result& result) const;
+  void trace(const std::vector<TracedLaunch>& launches) const;
+
+ private:
+  friend struct Journal;
+  struct File {
+    Counts counts;
+    std::array<std::array<uint64_t, 2>, slots> usage;
+  };
+
+  static void add(uint64_t& total, uint64_t amount) {
+    std::atomic_ref(total).fetch_add(amount, std::memory_order_relaxed);
+  }
+
+  fs::path notes_;
+  File* file_ = nullptr;
+};
+
+// The journals of all the processes of one run, added up.
+struct Journal {
+  bool saw_opencl = false;
+  Counts counts;
+  std::vector<DeviceFacts> devices;
+  std::vector<Result> launches;  // One per configuration, with its usage.
+
+  std::vector<TracedLaunch> trace;
+
+  static Journal read(const fs::path& folder);
+  // Removes the journals of processes that have ended, except the `spared` most recent.
+  static void drop_ended(const fs::path& folder, size_t spared);
+};
+
+}  // namespace lwstune

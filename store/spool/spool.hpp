@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "common/workload.hpp"
+#include "store/database/store.hpp"
+
+namespace lwstune {
+
+// The folder STORE.spool. Hosts never write to the store; they leave files here for the tuner.
+//
+//   aliases/DIGEST           what a binary that a host read back was built from
+//   blobs/DIGEST             a hard link to each captured file, so that equal bytes are kept once
+//   passes/NAME/journal/     what the hosts of one pass launched
+//   passes/NAME/captures/KEY/   the workloads of one configuration or build, with their files
+//   inbox/                   the same two folders, shared by the hosts that the service tunes for
+//   damaged/KEY/             captures that the service could not read
+//   service.lock, service.json   whether a service runs, and its status
+class Spool {
+ public:
+  explicit Spool(const fs::path& store) : root_(fs::absolute(store).native() + ".spool") {}
+
+  fs::path passes() const { return root_ / "passes"; }
+
+  fs::path inbox() const { return root_ / "inbox"; }
+  fs::path damaged() const { return root_ / "damaged"; }
+  fs::path service_lock() const { return root_ / "service.lock"; }
+  fs::path service_status() const { return root_ / "service.json"; }
+
+  // The total size of captured buffers and images, counting identical contents once.
+  Bytes size() const;
+
+  // Writes a capture. The workload file goes last, so its presence means the capture is complete.
+  void publish(const fs::path& capture, std::string_view name, Launch launch) const;
+  // Deletes the blobs that no capture links to.
+  void sweep() const;
+  // Removes a capture's file from blobs/, so that no later capture shares it if it is damaged.
+  void forget_blob(const fs::path& file) const;
+
+  void add(const Alias& alias) const;
+  std::optional<Source> source_of(const std::string& digest) const;
+  void move_aliases_to(const Store& store) const;
+
+ private:
+  FileFill add_blob(const fs::path& capture, std::string_view bytes,
+                    std::string_view extension) const;
+
+  fs::path root_;
+};
+
+// The folder of one tuning pass: its hosts' journals and captures.
+struct PassFolder {
+  fs::path path;
+
+  fs::path journal() const { return path / "journal"; }
+  fs::path captures() const { return path / "captures"; }
+  void make() const;
+  // The name of a capture's folder. `what` is a config id, or a program id for a build.
+  static std::string key(const DeviceId& device, const std::string& what) {
+    return device.text + '-' + what;
+  }
+
+  // Keys that hosts must not capture, to leave room for configurations that take more time, each
+  // with the limit that excluded it.
+  using Deferred = std::map<std::string, Reason>;
+  void defer(const Deferred& keys) const;
+  Deferred deferred() const;
+};
+
+// Holds a flock on a pass's folder. The lock ends with its process, so an unlocked folder is work
+// that an earlier pass left unfinished.
+class PassLock {
+ public:
+  static PassLock create(const Spool& spool);
+  static std::vector<PassLock> abandoned(const Spool& spool);
+
+  const PassFolder& folder() const { return folder_; }
+
+ private:
+  explicit PassLock(const fs::path& path);
+
+  PassFolder folder_;
+  Descriptor lock_;
+};
+
+}  // namespace lwstune

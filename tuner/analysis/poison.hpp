@@ -1,0 +1,34 @@
+// Poisoning: defining names as macros that do not compile, so that a build shows if they are used.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/kernel_analysis.hpp"
+
+namespace lwstune {
+
+using Names = std::set<std::string, std::less<>>;
+
+// Names that a kernel must not reach, each with the fact that its use would show.
+using Forbidden = std::map<std::string, Fact, std::less<>>;
+
+// Every name whose use would show one of the facts: all such OpenCL C built-ins, since token
+// pasting can spell one that is not in the texts, and the compiler or vendor names in the texts.
+Forbidden forbidden_names(const std::vector<std::string_view>& texts, const Facts& facts);
+
+// The first forbidden name that a directive defines, removes or tests; empty if there is none. Such
+// a directive could undo the poison, or take another branch because of it.
+std::string tampered_name(const std::vector<std::string_view>& texts, const Forbidden& names);
+
+// Preprocessor lines that make any use of the names a compile error. With `parameters`, such as
+// "(...)", only a call is one.
+std::string poison(const Names& names, std::string_view parameters = "");
+
+// The poisoned names that a build log complains of, in its order.
+std::vector<std::string> names_in_log(std::string_view log);
+
+}  // namespace lwstune

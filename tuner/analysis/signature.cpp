@@ -1,0 +1,64 @@
+#include "tuner/analysis/signature.hpp"
+
+#include "common/skip_launch.hpp"
+
+namespace lwstune {
+namespace {
+
+using Kind = ParameterKind;
+
+Kind declared_kind(cl_kernel kernel, cl_uint index) {
+  cl_uint space = 0;
+  if (api.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                             nullptr) != CL_SUCCESS) {
+    return Kind::unknown;
+  }
+  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return Kind::local;
+  const std::string type =
+      info_text(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  if (type == "sampler_t") return Kind::sampler;
+  if (info<cl_uint>(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) !=
+          CL_KERNEL_ARG_ACCESS_NONE &&
+      !type.ends_with('*')) {
+    return Kind::image;
+  }
+  return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Kind::value : Kind::buffer;
+}
+
+bool fits(const Argument& argument, const Launch& launch, Kind declared) {
+  if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
+    return declared == (launch.memory[memory->index].image ? Kind::image : Kind::buffer);
+  }
+  if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
+    const bool is_null = scalar->bytes == std::string(sizeof(cl_mem), '\0');
+    return declared == Kind::value || (declared == Kind::buffer && is_null);
+  }
+  // A typedef hides a sampler's type name.
+  if (std::holds_alternative<SamplerArgument>(argument)) {
+    return declared == Kind::sampler || declared == Kind::value;
+  }
+  return declared == Kind::local ||
+         (declared == Kind::buffer && std::holds_alternative<NullArgument>(argument));
+}
+
+}  // namespace
+
+std::vector<ParameterKind> parameters_of(cl_kernel kernel) {
+  std::vector<ParameterKind> kinds(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  for (cl_uint index = 0; index < kinds.size(); ++index)
+    kinds[index] = declared_kind(kernel, index);
+  return kinds;
+}
+
+void check_arguments(const std::vector<ParameterKind>& parameters, const Launch& launch) {
+  for (size_t index = 0; index < std::min(parameters.size(), launch.arguments.size()); ++index) {
+    const Kind declared = parameters[index];
+    if (declared == Kind::unknown || fits(launch.arguments[index], launch, declared)) continue;
+    if (launch.captured)
+      throw SkipLaunch(Reason::unknown_pointer, fmt::format("argument {}", index));
+    throw SkipLaunch(Reason::bad_workload,
+                     fmt::format("args[{}]: the kernel takes {} here", index, name_of(declared)));
+  }
+}
+
+}  // namespace lwstune

@@ -1,0 +1,137 @@
+#include "store/database/acl_rows.hpp"
+#include "store/database/merge.hpp"
+#include "store/formats/json.hpp"
+#include "store/formats/recording.hpp"
+#include "tuner/cli/command.hpp"
+
+namespace lwstune {
+namespace {
+
+enum class Format : uint8_t { store, recording, acl, acl_2018 };
+constexpr std::array<std::string_view, 4> names(Format /*tag*/) {
+  return {"store", "recording", "acl", "acl-2018"};
+}
+
+Format format_of(const Invocation& call, const fs::path& file) {
+  if (call.has("format")) return call.parsed("format", parse_name<Format>);
+  const std::string extension = lowercase(file.extension().native());
+  if (extension == ".json") return Format::recording;
+  return extension == ".csv" ? Format::acl : Format::store;
+}
+
+// The one device to export, since a recording or an Arm Compute Library (ACL) file holds only one.
+template <class Has>
+DeviceFacts only_device(const Store& store, const Filter& filter, std::string_view what,
+                        const Has& has) {
+  std::vector<DeviceFacts> devices = store.devices();
+  std::erase_if(
+      devices, [&](const DeviceFacts& facts) { return !filter.picks(facts.id) || !has(facts.id); });
+  if (devices.empty()) fail("the store has no {} to export", what);
+  if (devices.size() == 1) return devices.front();
+  std::string choices;
+  for (const DeviceFacts& facts : devices)
+    choices += fmt::format("\n  {}  {}", facts.id.text, facts.name);
+  fail("the store has {} of several devices; choose one with --device:{}", what, choices);
+}
+
+size_t write_recording(const Store& store, const Filter& filter, const fs::path& file) {
+  std::map<DeviceId, std::vector<RecordedLaunch>> launches;
+  for (const Result& result : store.results()) {
+    auto landscape =
+        filter.picks(result) ? store.landscape(result.device, result.config_id) : std::nullopt;
+    const Shape& shape = result.config.shape;
+    if (!landscape || !result.config.terms.empty() || landscape->find({shape.baseline}) == nullptr)
+      continue;
+    // A recording cannot describe a split launch, so those timings are dropped.
+    std::erase_if(landscape->timings, [&](const Timing& timing) {
+      const Size& local = timing.candidate.local;
+      return local != shape.baseline && !Candidate{local}.can_cover(shape.global);
+    });
+    launches[result.device].push_back(
+        {result.config.kernel, result.config.shape, std::move(*landscape)});
+  }
+  const DeviceFacts device = only_device(store, filter, "landscapes",
+                                         [&](const DeviceId& id) { return launches.contains(id); });
+  std::vector<RecordedLaunch>& own = launches[device.id];
+  std::ranges::sort(own, {},
+                    [](const RecordedLaunch& one) { return std::tie(one.kernel, one.shape); });
+  write_file(file, format_recording({device, own}));
+  return own.size();
+}
+
+size_t write_acl(const Store& store, const Filter& filter, const Invocation& call, bool header) {
+  const DeviceFacts device =
+      only_device(store, filter, "sizes under a scheduler's ids",
+                  [&](const DeviceId& id) { return !scheduler_rows(store, id).empty(); });
+  std::vector<AclRow> rows = scheduler_rows(store, device.id);
+  std::erase_if(rows, [&](const AclRow& row) { return !contains(row.id, call.text("kernel")); });
+  write_file(call.operands.front(), format_acl(rows, header));
+  return rows.size();
+}
+
+// Throws unless `file` is absent, empty or of this format, so that no other file is overwritten.
+void check_replaceable(const fs::path& file, Format format) {
+  if (!fs::exists(file) || fs::is_empty(file)) return;
+  try {
+    if (format == Format::store) Store::read(file);
+    if (format == Format::recording) read_recording(file);
+    if (format >= Format::acl) parse_acl(read_file(file, largest_acl_file));
+  } catch (const Error&) {
+    fail("{} exists and is not an earlier export of this kind; remove it, or name another file",
+         file.string());
+  }
+}
+
+int export_file(const Invocation& call) {
+  const fs::path file = call.operands.front();
+  const Format format = format_of(call, file);
+  require_store(call.settings);
+  if (fs::exists(file) && fs::equivalent(file, call.settings.store)) {
+    fail("{} is the store itself; export to another file", file.string());
+  }
+  const Store store = Store::read(call.settings.store);
+  const Filter filter(store.devices(), stored_device_choice(call.settings), call.text("kernel"));
+  check_replaceable(file, format);
+  if (store.devices().empty()) fail("{}", no_results_text(call.settings));
+  if (format == Format::store && !filter.any_kernel() &&
+      std::ranges::none_of(store.results(),
+                           [&](const Result& result) { return filter.picks(result); }))
+    fail("no result matches; nothing was written");
+  Json counts;
+  std::string what;
+  if (format == Format::store) {
+    const MergeReport report = export_store(
+        store, file, filter, {!call.settings.no_binaries, !call.has("no-landscapes"), true});
+    counts = {{"results", report.added}, {"binaries", report.binaries}};
+    what = counted(report.added, "result") + " and " + counted(report.binaries, "binary");
+  } else if (format == Format::recording) {
+    const size_t count = write_recording(store, filter, file);
+    counts = {{"landscapes", count}};
+    what = counted(count, "landscape");
+  } else {
+    const size_t count = write_acl(store, filter, call, format == Format::acl);
+    counts = {{"rows", count}};
+    what = counted(count, "row");
+  }
+  print(call.has("json") ? dump(counts) + '\n'
+                         : fmt::format("Wrote {} to {} ({}).\n", what, printable(file.native()),
+                                       format_bytes({fs::file_size(file)})));
+  return 0;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {
+      "export",
+      "Write a store to ship, a recording for replay, or an ACL tuner file",
+      Operands::one_file,
+      "store device no-binaries",
+      {kernel_option,
+       {"no-landscapes", "", "Leave the samples out"},
+       {"format", "FORMAT", "store, recording (the default for .json), acl (for .csv) or acl-2018"},
+       json_option},
+      export_file};
+}
+
+}  // namespace lwstune

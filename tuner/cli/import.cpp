@@ -1,0 +1,103 @@
+#include <array>
+#include <fstream>
+
+#include "common/opencl/devices.hpp"
+#include "store/database/acl_rows.hpp"
+#include "store/database/merge.hpp"
+#include "store/database/prune.hpp"
+#include "store/formats/json.hpp"
+#include "tuner/cli/command.hpp"
+
+namespace lwstune {
+namespace {
+
+bool is_database(const fs::path& file) {
+  if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) fail_on_file("read", file);
+  std::array<char, 17> start{};
+  stream.read(start.data(), start.size() - 1);
+  return std::string_view(start.data()) == "SQLite format 3";
+}
+
+int import_acl(const Invocation& call, const fs::path& file) {
+  std::vector<AclRow> rows;
+  const std::string text = read_file(file, largest_acl_file);
+  try {
+    rows = parse_acl(text);
+  } catch (const Error& error) {
+    fail("{} is not a store, and as an ACL tuner file: {}; nothing was imported", file.string(),
+         error.what());
+  }
+  if (rows.empty()) fail("{} has no rows", file.string());
+  // An ACL tuner file does not name its device, so use the chosen one of this machine.
+  open_loader();
+  const DeviceFacts device = choose_device(all_devices(), call.settings.device).facts;
+  const Store store = Store::open(call.settings.store);
+  store.put(device);
+  const size_t changed = put_acl_rows(store, device.id, rows);
+  print(call.has("json")
+            ? dump({{"rows", rows.size()}, {"changed", changed}, {"device", device.id}}) + '\n'
+            : fmt::format("Imported {} for {}; {} new or changed.\n",
+                          counted(rows.size(), "ACL row"), printable(device.name), changed));
+  return 0;
+}
+
+std::string report_text(const MergeReport& report) {
+  std::string text = fmt::format(
+      "Results: {} added, {} replaced by better-supported ones, {} kept as they were. Binaries: {} "
+      "added.\n",
+      report.added, report.replaced, report.kept, report.binaries);
+  if (report.binaries_left_out > 0) {
+    text += fmt::format(
+        "Left out {}: they are native code, so pass --binaries if you trust the file.\n",
+        counted(report.binaries_left_out, "binary"));
+  }
+  if (report.trusted_left_out > 0) {
+    text += fmt::format("Left out {} whose shape proof was waived; pass --trust to take them.\n",
+                        counted(report.trusted_left_out, "result"));
+  }
+  return text;
+}
+
+int import_file(const Invocation& call) {
+  const fs::path file = call.operands.front();
+  // Check before opening any store: closing another descriptor for its file drops SQLite's locks.
+  if (!is_database(file)) return import_acl(call, file);
+  if (fs::exists(call.settings.store) && fs::equivalent(file, call.settings.store)) {
+    fail("{} is the store itself; name another with --store", file.string());
+  }
+  const Store from = Store::read(file);
+  const Filter filter(from.devices(), stored_device_choice(call.settings), call.text("kernel"));
+  const Store into = Store::open(call.settings.store);
+  const MergeReport report =
+      merge(from, into, filter, {call.has("binaries"), true, call.settings.trust});
+  if (into.size() > call.settings.store_limit) {
+    const PruneReport pruned = prune(into, {.size = call.settings.store_limit});
+    say(fmt::format("the store passed --store-limit and was pruned to {}",
+                    format_bytes(pruned.after)));
+  }
+  print(call.has("json") ? dump({{"added", report.added},
+                                 {"replaced", report.replaced},
+                                 {"kept", report.kept},
+                                 {"trusted_left_out", report.trusted_left_out},
+                                 {"binaries", report.binaries},
+                                 {"binaries_left_out", report.binaries_left_out}}) +
+                               '\n'
+                         : report_text(report));
+  return 0;
+}
+
+}  // namespace
+
+Command import_command() {
+  return {
+      "import",
+      "Merge another store, or an ACL tuner file, into the store",
+      Operands::one_file,
+      "store device trust store-limit",
+      {kernel_option, {"binaries", "", "Take the binaries too; they are native code"}, json_option},
+      import_file};
+}
+
+}  // namespace lwstune

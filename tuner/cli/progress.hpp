@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tuner/jobs/pass.hpp"
+
+namespace lwstune {
+
+// Shows tuning progress on stderr: a bar on a terminal, and otherwise one line for each result.
+class Progress {
+ public:
+  explicit Progress(Duration budget);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void show(const PassProgress& progress);
+
+ private:
+  Duration budget_;
+  Clock::time_point start_ = Clock::now();
+  bool is_terminal_;
+};
+
+}  // namespace lwstune

@@ -1,0 +1,66 @@
+#include <cstdio>
+
+#include "store/spool/journal.hpp"
+#include "store/spool/spool.hpp"
+#include "tuner/cli/injection.hpp"
+#include "tuner/report/stats.hpp"
+
+namespace lwstune {
+namespace {
+
+// How many journals of exited hosts to keep. With no service running, only `run` deletes the rest.
+constexpr size_t spared_journals = 32;
+
+Variables variables_for(const Invocation& call, const fs::path& stats = {}) {
+  if (!call.has("capture")) return host_variables(call, Mode::run, {}, stats);
+  const PassFolder inbox{Spool(call.settings.store).inbox()};
+  inbox.make();
+  Journal::drop_ended(inbox.journal(), spared_journals);
+  return host_variables(call, Mode::capture, inbox.path, stats);
+}
+
+int run_with_stats(const Invocation& call) {
+  catch_stop_signals();
+  const ScratchFolder scratch;
+  const PassFolder pass{scratch.path()};
+  make_private_folders(pass.journal());
+  const int status = run_host(call.program, variables_for(call, pass.path));
+  const Journal journal = Journal::read(pass.journal());
+  if (call.has("json")) {
+    std::fputs(stats_json(journal.counts).c_str(), stderr);
+  } else if (journal.saw_opencl) {
+    std::fputs(stats_text(journal.counts).c_str(), stderr);
+  } else {
+    say(saw_no_opencl);
+  }
+  return status;
+}
+
+int run(const Invocation& call) {
+  std::error_code unreadable;
+  // Warn only about a store named with --store, which may be a typo. The default may not exist yet.
+  if (call.flags.contains("LWSTUNE_STORE") && !call.has("capture") &&
+      !fs::exists(call.settings.store, unreadable) &&
+      !fs::exists(call.settings.shipped_store, unreadable)) {
+    say(fmt::format("there is no store at {}; the program runs as it is", call.settings.store));
+  }
+  if (call.has("stats") || call.has("json")) return exit_like(run_with_stats(call));
+  execute(call.program, variables_for(call));
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "Run a program with the stored sizes and binaries",
+          Operands::program,
+          "store shipped-store no-binaries no-split nearest door level trust capture-limit "
+          "shape-limit scalar-sets",
+          {{"capture", "",
+            "Hand what the store lacks to lwstune serve, and take up its results while running"},
+           {"stats", "", "Afterwards, count the hits and misses"},
+           {"json", "", "The same counts as JSON"}},
+          run};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,41 @@
+#include "common/files.hpp"
+#include "tuner/cli/command.hpp"
+#include "tuner/jobs/service.hpp"
+
+namespace lwstune {
+namespace {
+
+int serve_store(const Invocation& call) {
+  ServiceOptions options;
+  if (call.has("duty")) options.duty = call.parsed("duty", parse_percent);
+  if (options.duty < 0.01 || options.duty > 1)
+    fail<UsageError>("--duty: it must be from 1% to 100%");
+  if (call.has("retry")) options.retry = call.parsed("retry", parse_duration);
+  if (call.has("recheck")) options.recheck = call.parsed("recheck", parse_duration);
+  Settings settings = call.settings;
+  if (settings.level == Level::none)
+    fail<UsageError>("at level none a service would have nothing to do");
+  settings.needs_idle_device = !call.has("when-busy");
+  settings.retune = false;
+  if (!settings.keep.empty()) make_private_folders(fs::absolute(settings.keep));
+  catch_stop_signals();
+  serve(settings, options, say);
+  return 0;
+}
+
+}  // namespace
+
+Command serve_command() {
+  return {"serve",
+          "Tune what programs under run --capture record, as it arrives; --budget is for each hour",
+          Operands::none,
+          "store shipped-store level budget seed trust no-binaries no-split keep capture-limit "
+          "candidate-timeout store-limit lock-folder",
+          {{"duty", "PERCENT", "The share of the time in which it may tune [25%]"},
+           {"when-busy", "", "Tune even while other work makes the samples noisy"},
+           {"retry", "TIME", "The first wait after a busy device; it doubles [30s]"},
+           {"recheck", "TIME", "How often kept workloads are held against the driver [1h]"}},
+          serve_store};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,148 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include <charconv>
+#include "tuner/cli/injection.hpp"
+
+#include "tuner/cli/trial.hpp"
+#include "tuner/cli/tuning.hpp"
+#include "tuner/jobs/capture_queue.hpp"
+#include "tuner/jobs/capture_room.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr uint64_t usual_pairs = 5;
+
+uint64_t parse_pairs(const std::string& text) {
+  uint64_t pairs = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), pairs).ptr !=
+          text.data() + text.size() ||
+      pairs < 3 || pairs > 1000)
+    fail("'{}' is not a number from 3 to 1000", text);
+  return pairs;
+}
+
+std::string command_digest(const CommandLine& program) {
+  Hasher hasher;
+  for (const std::string& word : program) hasher.add(word);
+  return hasher.finish();
+}
+
+// The host's configurations, each with its new result if this pass produced one.
+std::vector<Result> updated(std::vector<Result> launches, const std::vector<Task>& tasks) {
+  std::map<std::string, const Result*> found;
+  for (const Task& task : tasks) found[task.capture.filename()] = &task.result;
+  for (Result& launch : launches) {
+    const auto newer = found.find(PassFolder::key(launch.device, launch.config_id.text));
+    if (newer != found.end()) launch = *newer->second;
+  }
+  return launches;
+}
+
+PassTotals tune_captures(std::vector<Task>& tasks, CaptureQueue& queue, const Store& store,
+                         const Settings& settings) {
+  const PassTotals totals = tune_with_progress(tasks, store, settings);
+  for (const Task& task : tasks) queue.finish(task);
+  if (!settings.keep.empty())
+    say(fmt::format("kept {} in {}", counted(tasks.size(), "capture"), settings.keep));
+  return totals;
+}
+
+int tune_program(const Invocation& call) {
+  const uint64_t pairs = call.has("pairs") ? call.parsed("pairs", parse_pairs) : usual_pairs;
+  if (!call.settings.device.empty()) choose_device(present_devices(), call.settings.device);
+  const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+  int status = 0;
+  {
+    CaptureQueue queue(call.settings, store);
+    const std::string command = command_digest(call.program);
+    make_room_for(command, queue.folder(), store, call.settings);
+    status = run_host(call.program, host_variables(call, Mode::tune, queue.folder().path));
+    const Journal journal = queue.read_journals(store, command);
+    if (!journal.saw_opencl) {
+      say(saw_no_opencl);
+    } else if (stop_signal() != 0) {
+      say("stopped; lwstune tune --pending tunes what was captured");
+    } else {
+      if (status != 0) say("the program ended with: " + describe_ending(status));
+      if (journal.launches.empty()) say("the program used OpenCL but launched no kernel");
+      if (const uint64_t unlisted = journal.counts[Counter::unlisted]; unlisted > 0) {
+        say(fmt::format("{} had shapes past what one pass lists; see --shape-limit",
+                        counted(unlisted, "launch")));
+      }
+      std::vector<Task> tasks = queue.take(store, SIZE_MAX, &journal.launches);
+      const PassTotals totals = tune_captures(tasks, queue, store, call.settings);
+      std::vector<Result> results = updated(journal.launches, tasks);
+      std::optional<Trial> trial;
+      if (call.has("confirm") && status == 0 && stop_signal() == 0)
+        trial = run_trial(call, store, command, pairs, input_start, results);
+      std::fputs(summary_text(call, store, results, totals, trial).c_str(), stderr);
+      if (stop_signal() != 0) return status_after_stop();
+    }
+  }
+  return exit_like(status);
+}
+
+int tune_pending(const Invocation& call) {
+  require_store(call.settings);
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+  CaptureQueue queue(call.settings, store);
+  std::vector<Task> tasks = queue.take(store);
+  if (tasks.empty()) say("no captures are waiting");
+  const PassTotals totals = tune_captures(tasks, queue, store, call.settings);
+  print(summary_text(call, store, results_of(tasks), totals));
+  return status_after_stop();
+}
+
+int tune_files(const Invocation& call) {
+  std::vector<Task> tasks = tasks_of_files({call.operands.begin(), call.operands.end()});
+  const Store store = Store::open(call.settings.store);
+  catch_stop_signals();
+  const PassTotals totals = tune_with_progress(tasks, store, call.settings);
+  if (tasks.empty() && stop_signal() == 0) fail("every launch is only_for another kind of device");
+  print(summary_text(call, store, results_of(tasks), totals));
+  return print_faults(tasks) ? 1 : status_after_stop();
+}
+
+int tune(const Invocation& call) {
+  const std::array kinds{!call.program.empty(), !call.operands.empty(), call.has("pending")};
+  if (std::ranges::count(kinds, true) != 1) {
+    fail<UsageError>("tune takes one of: -- PROGRAM ARGS..., workload files, or --pending");
+  }
+  if (call.has("confirm") ? call.program.empty() : call.has("pairs"))
+    fail<UsageError>("--pairs goes with --confirm, and --confirm with a program");
+  if (call.has("pending")) return tune_pending(call);
+  if (!call.program.empty()) return tune_program(call);
+  const fs::path first = call.operands.front();
+  if (fs::is_regular_file(first) && lowercase(first.extension().native()) != ".json" &&
+      access(first.c_str(), X_OK) == 0) {
+    fail<UsageError>("{0} is a program, which goes after --: lwstune tune -- {0}", first.string());
+  }
+  return tune_files(call);
+}
+
+}  // namespace
+
+Command tune_command() {
+  return {
+      "tune",
+      "Run a program once and tune what it launches; or tune workload files",
+      Operands::files_or_program,
+      "store shipped-store device level budget seed trust retune no-binaries keep capture-limit "
+      "shape-limit scalar-sets candidate-timeout store-limit no-split door lock-folder",
+      {{"confirm", "",
+        "Then run the program tuned and untuned in turn, and withdraw sizes that lose"},
+       {"pairs", "N", "How many such pairs of runs, at least 3 [5]"},
+       {"pending", "", "Tune the captures that earlier passes left"},
+       json_option},
+      tune};
+}
+
+}  // namespace lwstune

@@ -1,0 +1,266 @@
+#include "tuner/jobs/pass.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "store/database/layered_store.hpp"
+#include "store/database/prune.hpp"
+#include "tuner/jobs/device_lock.hpp"
+#include "tuner/jobs/result_io.hpp"
+#include "tuner/transform/variants.hpp"
+#include "tuner/worker/process.hpp"
+#include "tuner/worker/supervisor.hpp"
+
+namespace lwstune {
+namespace {
+
+// A worker is asked to end this long before the budget does, so that it can confirm what it has.
+constexpr Duration longest_wind_down = std::chrono::seconds(2);
+// Even a pending result needs its device, so finding the device has a timeout outside the budget.
+constexpr Duration resolve_timeout = std::chrono::seconds(60);
+constexpr size_t most_failures = 12;
+
+class Pass {
+ public:
+  Pass(const Store& store, const Settings& settings,
+       const std::function<void(const PassProgress&)>& report)
+      : store_(store),
+        known_(LayeredStore::over_shipped(store, settings)),
+        settings_(settings),
+        report_(report),
+        supervisor_(settings.candidate_timeout, [this] { report_(progress_); }) {}
+
+  PassTotals run(std::vector<Task>& tasks) {
+    std::ranges::stable_sort(tasks, std::greater(), &Task::weight);
+    resolve_all(tasks);
+    progress_.total = to_tune_.size();
+    for (Task* task : to_tune_) tune(*task);
+    store_binaries(tasks);
+    prune_to(store_, settings_.store_limit);
+    totals_.elapsed = Clock::now() - start_;
+    return totals_;
+  }
+
+ private:
+  bool must_stop() const { return stop_signal() != 0 || Clock::now() >= deadline_; }
+
+  Subject subject_of(const Task& task) const {
+    return {task.workloads, settings_.device, !task.capture.empty()};
+  }
+
+  // Only the worker knows a task's device and program id, since they depend on its environment.
+  // Returns false for a launch that is meant for another kind of device.
+  bool resolve(Task& task) {
+    if (stop_signal() != 0) return !task.capture.empty();
+    auto answer = supervisor_.ask({subject_of(task), Resolve{}}, task.origin(),
+                                  Clock::now() + resolve_timeout);
+    if (stop_signal() != 0) return !task.capture.empty();
+    const WorkerFailure* lost = std::get_if<WorkerFailure>(&answer);
+    const Reply reply = lost != nullptr
+                            ? Failure{Reason::no_device, "the driver failed: " + lost->detail}
+                            : std::get<Reply>(std::move(answer));
+    if (const auto* failure = std::get_if<Failure>(&reply)) {
+      const bool is_users_choice =
+          failure->reason == Reason::no_device && !settings_.device.empty();
+      if (task.capture.empty() || is_users_choice) fail("{}", failure->detail);
+      task.result.keep_baseline(failure->reason, failure->detail);
+      if (!task.is_build()) commit(store_, {task.result});
+      return true;
+    }
+    const auto& [device, program] = std::get<Resolved>(reply);
+    const bool is_cpu = device.type == DeviceType::cpu;
+    if (task.launch.only_for && (task.launch.only_for == DeviceType::cpu) != is_cpu) return false;
+    if (devices_.insert(device.id).second) store_.put(device);
+    Result result = Result::pending(device.id, task.launch.config(program));
+    result.work = task.launch.work;
+    result.usage = task.result.usage;
+    result.capture_bytes = task.result.capture_bytes;
+    result.command = task.result.command;
+    task.result = std::move(result);
+    return true;
+  }
+
+  bool is_settled(const Result& stored, const Task& task) const {
+    const std::optional<Origin> origin = task.origin();
+    const Bytes stack = origin && origin->stack.count != 0 ? origin->stack : thread_stack_size();
+    return !settings_.retune && settings_.accepts(stored) &&
+           settings_.can_use(stored, stored.config.shape.global, stack);
+  }
+
+  // Merges workloads of the same configuration into one task, and lists the tasks to be tuned.
+  void resolve_all(std::vector<Task>& tasks) {
+    std::vector<Task> distinct;
+    std::map<std::pair<DeviceId, ConfigId>, size_t> places;
+    for (Task& task : tasks) {
+      if (!resolve(task)) continue;
+      const auto [place, is_new] =
+          places.emplace(std::pair{task.result.device, task.result.config_id}, distinct.size());
+      if (is_new || !task.capture.empty()) {
+        distinct.push_back(std::move(task));
+      } else {
+        distinct[place->second].workloads.push_back(task.workloads.front());
+      }
+    }
+    tasks = std::move(distinct);
+    for (Task& task : tasks) {
+      if (task.is_build() || task.result.reason != Reason::not_tuned_yet) continue;
+      std::optional<Result> stored = known_.result(task.result.device, task.result.config_id);
+      // A workload file that failed is tried again: it may be fixed and keep its configuration id.
+      const bool may_be_corrected = stored && task.capture.empty() && is_fault(stored->reason);
+      if (!stored || may_be_corrected || !is_settled(*stored, task)) {
+        if (settings_.level != Level::none) to_tune_.push_back(&task);
+        if (!stored || stored->outcome < Outcome::baseline_best) continue;
+      } else {
+        ++totals_.settled;
+      }
+      if (task.result.usage.launches != 0) stored->usage = task.result.usage;
+      task.result = std::move(*stored);
+    }
+  }
+
+  // Tunes one task in the worker. A candidate that crashes or hangs it is barred, and the search
+  // starts again in a new worker.
+  Tuning tune_in_worker(const Task& task) {
+    Request request = request_for(task.result, known_, settings_);
+
+    Tuning given_up{task.result};
+    given_up.result.keep_baseline(Reason::out_of_time);
+    const auto turn = lock_device(settings_.lock_folder, task.result.device, [&] {
+      report_({progress_.done, progress_.total, "waiting for another lwstune to leave the device"});
+      return !must_stop();
+    });
+    for (size_t failures = 1; !must_stop(); ++failures) {
+      const Duration left = deadline_ - Clock::now();
+      request.time_left = left - std::min(left / 4, longest_wind_down);
+      auto answer = supervisor_.ask({subject_of(task), request}, task.origin(), deadline_);
+      if (auto* reply = std::get_if<Reply>(&answer)) {
+        if (auto* tuning = std::get_if<Tuning>(reply)) return std::move(*tuning);
+        given_up.result.keep_baseline(std::get<Failure>(*reply).reason,
+                                      std::get<Failure>(*reply).detail);
+        break;
+      }
+      const WorkerFailure& lost = std::get<WorkerFailure>(answer);
+      if (lost.kind == WorkerFailure::Kind::stopped) break;
+      if (!lost.candidate || *lost.candidate == baseline_of(task.launch) ||
+          failures == most_failures) {
+        given_up.result.keep_baseline(
+            lost.step == Step::building ? Reason::build_failed : Reason::baseline_failed,
+            "the worker was lost: " + lost.detail);
+        break;
+      }
+      request.barred.push_back({*lost.candidate, lost.kind == WorkerFailure::Kind::hung
+                                                     ? Status::hung
+                                                     : Status::crashed});
+      store_.put(task.result.device, task.result.config_id, Landscape{.timings = request.barred});
+    }
+    return given_up;
+  }
+
+  void tune(Task& task) {
+    progress_.current = fmt::format("{} {}", task.launch.kernel, task.launch.global.text());
+    Tuning tuning = tune_in_worker(task);
+    Result& result = tuning.result;
+    result.date = today();
+    if (result.usage.launches == 0) result.usage = {1, result.comparison.baseline};
+    totals_.phases += tuning.phases;
+    if (settings_.no_binaries) tuning.binary.reset();
+    if (tuning.binary) ++totals_.binaries;
+    if (tuning.landscape.launches() > 0) ++totals_.swept;
+    if (tuning.is_recheck) ++totals_.rechecked;
+    if (result.outcome == Outcome::pending) task.pending_reason = result.reason;
+    // An unfinished search does not displace what an earlier one found.
+    if (!result.is_unfinished() || task.result.outcome < Outcome::baseline_best) {
+      // A workload file's fault is reported but not stored, where it would outlast the user's fix.
+      if (!task.capture.empty() || !is_fault(result.reason)) commit(store_, tuning);
+      task.result = result;
+      if (task.result.outcome == Outcome::tuned) has_new_winner_.insert(build_key(task));
+    }
+    ++progress_.done;
+    PassProgress finished = progress_;
+    if (result.reason != Reason::out_of_time) finished.finished = &result;
+    // The service sleeps in this callback, and that time does not count against the budget.
+    const Clock::time_point before = Clock::now();
+    report_(finished);
+    deadline_ += Clock::now() - before;
+  }
+
+  using BuildKey = std::pair<DeviceId, ProgramId>;
+  static BuildKey build_key(const Task& task) {
+    return {task.result.device, task.result.config.program};
+  }
+
+  void store_binaries(std::vector<Task>& tasks) {
+    std::set<BuildKey> stored;
+    for (const BinaryEntry& entry : known_.binaries()) stored.emplace(entry.device, entry.program);
+    std::map<BuildKey, std::vector<Task*>> programs;
+    for (Task& task : tasks) {
+      if (!task.launch.space) programs[build_key(task)].push_back(&task);
+    }
+    std::vector<const std::vector<Task*>*> wanted;
+    for (const auto& [key, members] : programs) {
+      const Task& first = *members.front();
+      // A host asks for a build when it found no binary that it could use.
+      const bool is_asked = members.back()->is_build() && !first.capture.empty();
+      const bool is_due = is_asked || has_new_winner_.contains(key) ||
+                          (first.capture.empty() && !stored.contains(key));
+      if (is_due && !settings_.no_binaries && first.launch.program->kind == CodeKind::source &&
+          !is_fault(first.result.reason) && first.result.reason != Reason::no_device) {
+        wanted.push_back(&members);
+      }
+    }
+    progress_.total += wanted.size();
+    const Clock::time_point start = Clock::now();
+    for (const auto* members : wanted) store_binary(*members);
+    totals_.binary_time = Clock::now() - start;
+  }
+
+  void store_binary(const std::vector<Task*>& members) {
+    const Task& first = *members.front();
+    Subject subject = subject_of(first);
+    subject.workloads.resize(1);
+    TakeBinary order;
+    for (const Task* task : members) {
+      if (task->result.outcome < Outcome::baseline_best) continue;
+      subject.workloads.push_back(task->workloads.front());
+      order.winners.push_back(task->result.candidate);
+    }
+    progress_.current = "compiling for the store";
+    std::variant<Reply, WorkerFailure> answer = WorkerFailure{WorkerFailure::Kind::stopped};
+    if (!must_stop()) answer = supervisor_.ask({subject, order}, first.origin(), deadline_);
+    ++progress_.done;
+    const WorkerFailure* lost = std::get_if<WorkerFailure>(&answer);
+    if (lost != nullptr && lost->kind == WorkerFailure::Kind::stopped) {
+      ++totals_.binaries_left;
+      return;
+    }
+    if (const auto* binary = std::get_if<Binary>(std::get_if<Reply>(&answer))) {
+      store_.put(first.result.device, first.result.config.program, *binary);
+      ++totals_.binaries;
+    }
+    if (members.back()->is_build()) members.back()->result.reason = Reason::none;
+  }
+
+  const Store& store_;
+  LayeredStore known_;
+  const Settings& settings_;
+  const std::function<void(const PassProgress&)>& report_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point deadline_ = start_ + settings_.budget;
+  Supervisor supervisor_;
+  std::set<DeviceId> devices_;
+  std::vector<Task*> to_tune_;
+  std::set<BuildKey> has_new_winner_;
+  PassProgress progress_;
+  PassTotals totals_;
+};
+
+}  // namespace
+
+PassTotals run_pass(std::vector<Task>& tasks, const Store& store, const Settings& settings,
+                    const std::function<void(const PassProgress&)>& report) {
+  return Pass(store, settings, report).run(tasks);
+}
+
+}  // namespace lwstune

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "common/settings.hpp"
+#include "store/database/store.hpp"
+#include "tuner/jobs/task.hpp"
+
+namespace lwstune {
+
+struct PassProgress {
+  size_t done = 0;
+  size_t total = 0;
+  std::string current;               // What is being worked on.
+  const Result* finished = nullptr;  // Set once for each result.
+};
+
+struct PassTotals {
+  size_t swept = 0;      // Configurations for which any size was run.
+  size_t settled = 0;    // Configurations whose stored result was still good.
+  size_t rechecked = 0;  // Outdated winners that passed today's checks.
+  size_t binaries = 0;
+  size_t binaries_left = 0;
+  Phases phases;
+  Duration binary_time{};
+  Duration elapsed{};
+
+  void operator+=(const PassTotals& more) {
+    swept += more.swept;
+    settled += more.settled;
+    rechecked += more.rechecked;
+    binaries += more.binaries;
+    binaries_left += more.binaries_left;
+    phases += more.phases;
+    binary_time += more.binary_time;
+    elapsed += more.elapsed;
+  }
+};
+
+// Runs a pass: tunes the tasks in a supervised worker, by weight and within the time budget, and
+// commits each result at once. Afterwards `tasks` has one task per configuration, with its result.
+PassTotals run_pass(std::vector<Task>& tasks, const Store& store, const Settings& settings,
+                    const std::function<void(const PassProgress&)>& report);
+
+}  // namespace lwstune

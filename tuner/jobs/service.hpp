@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "common/settings.hpp"
+
+namespace lwstune {
+
+struct ServiceOptions {
+  double duty = 0.25;                         // The share of the time in which it may tune.
+  Duration retry = std::chrono::seconds(30);  // The first delay after a busy device.
+  Duration recheck = std::chrono::hours(1);   // How often --keep's workloads are rechecked.
+};
+
+// Tunes what hosts capture until a signal asks it to stop. The settings' budget is for each hour.
+void serve(const Settings& settings, const ServiceOptions& options,
+           const std::function<void(std::string_view)>& log);
+
+}  // namespace lwstune

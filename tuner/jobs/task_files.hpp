@@ -1,0 +1,26 @@
+// Tasks from workload files and from capture folders.
+#pragma once
+
+#include "store/spool/spool.hpp"
+#include "tuner/jobs/task.hpp"
+
+namespace lwstune {
+
+// Reads every file first, so that a fault in one is reported before anything is tuned.
+std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths);
+
+// The name of a result's capture folder.
+inline std::string key_of(const Result& result) {
+  return PassFolder::key(result.device, result.config_id.text);
+}
+
+// Whether a host has finished writing at least one workload into the folder.
+bool is_complete(const fs::path& capture);
+
+// Throws if the capture is damaged.
+Task read_capture(const fs::path& capture, const Store& store);
+
+// Copies a capture into `folder`, with its headers, so that it stands alone.
+void keep_capture(const Task& task, const fs::path& folder);
+
+}  // namespace lwstune

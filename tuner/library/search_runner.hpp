@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include "tuner/worker/engine.hpp"
+
+#include "tuner/library/tuner_state.hpp"
+
+namespace lwstune {
+
+// Runs a tuner's searches one at a time and within its budget, and stores what they find.
+class SearchRunner {
+ public:
+  using Search = std::function<Tuning(Engine&, const Request&)>;
+
+  explicit SearchRunner(TunerState& state) : state_(state) {}
+
+  bool may_search(const Terms& terms) const;
+  // Searches the configuration that the pending `result` names. If another process is timing the
+  // device, or this thread is already searching, it comes back pending with Reason::too_noisy.
+  Result sweep(const Result& result, const Terms& terms, const Search& search);
+
+ private:
+  Duration time_left() const { return state_.settings.budget - spent_.load(); }
+
+  TunerState& state_;
+  std::mutex mutex_;
+  std::optional<Engine> engine_;
+  bool was_kept_waiting_ = false;
+  std::atomic<Duration> spent_{};
+};
+
+}  // namespace lwstune

@@ -1,0 +1,97 @@
+#include "tuner/library/tuner_state.hpp"
+
+#include "common/opencl/device_info.hpp"
+
+namespace lwstune {
+namespace {
+
+Settings settings_of(const Options& options) {
+  Settings settings = Settings::from_environment();
+  settings.store = options.store.value_or(settings.store);
+  settings.shipped_store = options.shipped_store.value_or(settings.shipped_store);
+  settings.level = options.level;
+  settings.budget = std::min<Duration>(options.budget, std::chrono::years(1));
+  settings.trust = options.trust;
+  settings.retune = false;
+  settings.no_split = !options.split;
+  settings.nearest = options.nearest;
+  if (settings.store.empty() && options.use_service) fail("the service needs a store on disk");
+  if (!settings.store.empty()) settings.store = fs::absolute(settings.store);
+  return settings;
+}
+
+Device device_of(cl_context context, cl_device_id handle) {
+  open_opencl();
+  if (context == nullptr || handle == nullptr)
+    fail<UsageError>("a tuner needs a context and a device");
+  return {handle, describe(handle)};
+}
+
+}  // namespace
+
+void open_opencl() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    open_loader();
+    bypass_interceptor();
+  });
+}
+
+TunerState::TunerState(cl_context own_context, cl_device_id handle, Options chosen)
+    : options(std::move(chosen)),
+      settings(settings_of(options)),
+      device(device_of(own_context, handle)),
+      info(inspect(device)),
+      context(share(own_context)),
+      stores_(open_stores()) {}
+
+LayeredStore TunerState::open_stores() const {
+  std::vector<Store> stores;
+  const auto add = [&](const auto& open) {
+    try {
+      stores.push_back(open());
+    } catch (const Error& error) {
+      log(Severity::warning, error.what());
+    }
+  };
+  const auto with_device = [&](Store store) {
+    store.put(device.facts);
+    return store;
+  };
+  if (!settings.store.empty()) add([&] { return with_device(Store::open(settings.store)); });
+  if (stores.empty()) {
+    stores.push_back(with_device(Store::read(Database::in_memory())));
+    // The store could not be opened for writing, but it may still be readable.
+    if (!settings.store.empty()) add([&] { return Store::read(settings.store, {}); });
+  }
+  if (!settings.shipped_store.empty()) add([&] { return Store::read(settings.shipped_store); });
+  return LayeredStore(std::move(stores));
+}
+
+void TunerState::log(Severity severity, std::string_view message) const noexcept {
+  if (options.log) options.log(severity, message);
+}
+
+void TunerState::count(size_t Activity::*what) {
+  const std::lock_guard lock(mutex_);
+  ++(activity_.*what);
+}
+
+Activity TunerState::activity() {
+  const std::lock_guard lock(mutex_);
+  return activity_;
+}
+
+Settings TunerState::settings_for(const Terms& terms) const {
+  Settings own = settings;
+  own.level = terms.level.value_or(own.level);
+  own.budget = std::min(terms.budget.value_or(own.budget), own.budget);
+  return own;
+}
+
+Terms TunerState::feasible(Terms terms) const {
+  if (terms.fit == Fit::non_uniform && !info.has_non_uniform_groups) terms.fit = Fit::exact;
+  return terms;
+}
+
+}  // namespace lwstune

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "common/opencl/devices.hpp"
+#include "common/program.hpp"
+#include "common/workload.hpp"
+
+namespace lwstune {
+
+// A buffer or an image that a launch can reach.
+struct Region {
+  cl_mem memory = nullptr;
+  Bytes size;
+  std::optional<ImageLayout> image;
+  Element element = Element::u8;
+};
+
+// Where a saved copy of a region lies in a MeasurementContext's scratch memory.
+struct Copy {
+  cl_mem buffer = nullptr;
+  size_t offset = 0;
+};
+
+// What the worker is doing, so that its supervisor can tell what crashed or hung.
+enum class Step : uint8_t { other, building, launching };
+
+// The candidate is null unless the step is `launching`.
+using StepCallback = std::function<void(Step, const Candidate*)>;
+
+// A profiling queue on a device, and the means to save, restore and compare memory without taking
+// it off that device. Nothing here waits but `read`, `differ` and `finish`.
+class MeasurementContext {
+ public:
+  // Creates an OpenCL context, unless it is given the host's.
+  explicit MeasurementContext(Device device, cl_context context = nullptr,
+                              StepCallback on_step = {});
+
+  const Device& device() const { return device_; }
+  cl_context context() const { return context_.get(); }
+  cl_command_queue queue() const { return queue_.get(); }
+  void finish() const { check(api.clFinish(queue()), "wait for the device"); }
+
+  bool shares_context() const { return shares_context_; }
+  // Reports a step for as long as `work` runs.
+  template <class Work>
+  auto during(Step step, const Candidate* candidate, const Work& work) const {
+    if (on_step_) on_step_(step, candidate);
+    auto result = work();
+    if (on_step_) on_step_(Step::other, nullptr);
+    return result;
+  }
+
+  // In the host's context, the new program does not share the host's program-scope variables.
+  Handle<cl_program> build(ProgramSpec spec) const;
+
+  // Builds the kernel that compares memory now, instead of at the first comparison.
+  void prepare();
+  // `allot` reserves scratch memory, and `reset_scratch` ends all reservations. The buffers are
+  // reused until `free_scratch`, because allocating costs more than copying.
+  Copy allot(Bytes size);
+  void reset_scratch();
+  void free_scratch() { blocks_.clear(); }
+
+  void save(const Region& region, const Copy& copy) const;
+  void restore(const Region& region, const Copy& copy) const;
+  // Waits for the device.
+  std::string read(const Copy& copy, Bytes size) const;
+
+  struct Pair {
+    const Region* region;
+    Copy copy;
+    Copy spare;  // Scratch for an image's pixels, since only buffers can be compared.
+  };
+  // For each pair, whether the region now differs from its copy in any bit.
+  std::vector<bool> differ(const std::vector<Pair>& pairs);
+
+ private:
+  struct Block {
+    Handle<cl_mem> buffer;
+    size_t size = 0;
+    size_t used = 0;
+  };
+
+  bool differs_on_host(const Copy& a, const Copy& b, size_t size) const;
+  void enqueue_comparison(const Copy& a, const Copy& b, size_t size, cl_uint slot) const;
+
+  Device device_;
+  bool shares_context_;
+  StepCallback on_step_;
+  Handle<cl_context> context_;
+  Handle<cl_command_queue> queue_;
+  std::vector<Block> blocks_;
+  Handle<cl_kernel> comparer_;
+  Handle<cl_mem> flags_;
+  cl_uint round_ = 0;
+};
+
+}  // namespace lwstune

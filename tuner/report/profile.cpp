@@ -1,0 +1,169 @@
+#include "tuner/report/profile.hpp"
+
+#include <algorithm>
+
+#include <set>
+
+#include "common/result_text.hpp"
+#include "common/text.hpp"
+#include "store/formats/json.hpp"
+#include "tuner/report/table.hpp"
+
+namespace lwstune {
+namespace {
+
+constexpr size_t most_rows = 25;
+constexpr double heavy_share = 0.02;
+
+Duration median_of(const std::vector<Stamps>& all, Duration (Stamps::*part)() const) {
+  std::vector<Duration> times;
+  for (const Stamps& stamps : all) times.push_back((stamps.*part)());
+  return median(std::move(times));
+}
+
+double microseconds(Duration time) {
+  return ratio(time, std::chrono::microseconds(1));
+}
+
+}  // namespace
+
+ProgramProfile::ProgramProfile(const Journal& journal, const LayeredStore& stores)
+    : journal_(journal) {
+  std::map<std::pair<size_t, Size>, std::vector<Stamps>> groups;
+  for (const TracedLaunch& traced : journal.trace)
+    groups[{traced.launch, traced.local}].push_back(traced.stamps);
+  for (const auto& [key, all] : groups) {
+    const Result& seen = journal.launches[key.first];
+    Row row{stores.result(seen.device, seen.config_id).value_or(seen),
+            key.second,
+            all.size(),
+            {},
+            median_of(all, &Stamps::run),
+            median_of(all, &Stamps::in_queue),
+            median_of(all, &Stamps::in_submission)};
+    for (const Stamps& stamps : all) row.total += stamps.run();
+    total_ += row.total;
+    rows_.push_back(std::move(row));
+  }
+  std::ranges::stable_sort(rows_, std::greater(), &Row::total);
+  for (const Row& row : rows_)
+    untuned_shares_[row.result.config.kernel] +=
+        row.result.outcome == Outcome::pending ? share(row) : 0;
+}
+
+// Judged by kernel, since many configurations that each take little time can add up.
+bool ProgramProfile::wants_tuning(const Row& row) const {
+  return row.result.outcome == Outcome::pending &&
+         untuned_shares_.at(row.result.config.kernel) >= heavy_share;
+}
+
+std::string ProgramProfile::text() const {
+  Table table({"kernel", "global", "local", ">launches", ">total", ">share", ">median", ">queued",
+               ">submit", "store"});
+  double folded = 0;
+  std::string untuned;
+  std::set<std::string> named;
+  for (const Row& row : rows_) {
+    const Result& result = row.result;
+    const std::string& kernel = result.config.kernel;
+    if (wants_tuning(row) && named.insert(kernel).second)
+      untuned += fmt::format("{}{} ({:.0f}%)", untuned.empty() ? "" : ", ", printable(kernel),
+                             100 * untuned_shares_.at(kernel));
+    if (static_cast<size_t>(&row - rows_.data()) >= most_rows) {
+      folded += share(row);
+      continue;
+    }
+    const std::string state =
+        result.outcome == Outcome::pending
+            ? "not tuned"
+            : std::string(result.outcome == Outcome::tuned ? "tuned" : name_of(result.reason));
+    table.add({kernel, result.config.shape.global.text(), size_text(row.local),
+               std::to_string(row.launches), format_duration(row.total),
+               fmt::format("{:.1f}%", 100 * share(row)), format_duration(row.median),
+               format_duration(row.queued), format_duration(row.submitted), state});
+  }
+  std::string text = table.text();
+  if (rows_.size() > most_rows)
+    text += fmt::format("and {} more with {:.1f}% of the time; --json shows all\n",
+                        rows_.size() - most_rows, 100 * folded);
+  text += fmt::format("\n{} took {} on the device. Queued and submit are median delays.\n",
+                      counted(journal_.trace.size(), "launch"), format_duration(total_));
+  return untuned.empty()
+             ? text
+             : text + fmt::format("Heavy and not tuned: {}. Run lwstune tune.\n", untuned);
+}
+
+std::string ProgramProfile::json() const {
+  Json list = Json::array();
+  for (const Row& row : rows_) {
+    const Result& result = row.result;
+    list.push_back({{"device", result.device},
+                    {"config_id", result.config_id},
+                    {"kernel", result.config.kernel},
+                    {"global", result.config.shape.global},
+                    {"local", row.local},
+                    {"launches", row.launches},
+                    {"total_ns", row.total.count()},
+                    {"share", share(row)},
+                    {"median_ns", row.median.count()},
+                    {"queued_ns", row.queued.count()},
+                    {"submit_ns", row.submitted.count()},
+                    {"outcome", result.outcome},
+                    {"wants_tuning", wants_tuning(row)}});
+  }
+  return dump({{"launches", journal_.trace.size()},
+               {"total_ns", total_.count()},
+               {"kernels", list}}) +
+         '\n';
+}
+
+std::string ProgramProfile::trace() const {
+  struct Track {
+    size_t number;
+    Duration offset;  // From the device's clock to the host's.
+  };
+  std::map<std::pair<uint32_t, uint64_t>, Track> tracks;
+  Duration start = Duration::max();
+  for (const TracedLaunch& traced : journal_.trace) {
+    const Duration offset = traced.enqueued - traced.stamps.queued;
+    Track& track =
+        tracks.try_emplace({traced.process, traced.queue}, Track{tracks.size() + 1, offset})
+            .first->second;
+    track.offset = std::min(track.offset, offset);
+  }
+  for (const TracedLaunch& traced : journal_.trace)
+    start =
+        std::min(start, traced.stamps.queued + tracks.at({traced.process, traced.queue}).offset);
+
+  std::string events;
+  const auto add = [&](const Json& event) {
+    events.append(events.empty() ? "" : ",\n").append(dump(event));
+  };
+  for (const auto& [key, track] : tracks) {
+    add({{"ph", "M"},
+         {"name", "thread_name"},
+         {"pid", key.first},
+         {"tid", track.number},
+         {"args", {{"name", fmt::format("OpenCL queue {}", track.number)}}}});
+  }
+  for (const TracedLaunch& traced : journal_.trace) {
+    const Config& config = journal_.launches[traced.launch].config;
+    const Track& track = tracks.at({traced.process, traced.queue});
+    const Stamps& stamps = traced.stamps;
+    add({{"ph", "X"},
+         {"name", config.kernel},
+         {"cat", "kernel"},
+         {"pid", traced.process},
+         {"tid", track.number},
+         {"ts", microseconds(stamps.started + track.offset - start)},
+         {"dur", microseconds(stamps.run())},
+         {"args",
+          {{"global", config.shape.global.text()},
+           {"local", size_text(traced.local)},
+           {"queued_us", microseconds(stamps.in_queue())},
+           {"submit_us", microseconds(stamps.in_submission())}}}});
+  }
+  return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n" + events + "\n]}\n";
+}
+
+}  // namespace lwstune

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "common/files.hpp"
+
+namespace lwstune {
+
+// lwstune's installed files, found from the executable's path so that an installation can be moved.
+struct Installation {
+  fs::path worker;
+  fs::path layer;
+  fs::path shim_folder;      // Holds libOpenCL.so.1.
+  fs::path shim_dev_folder;  // Holds libOpenCL.so.
+  fs::path corpus;
+
+  // The running executable's installation. The executable must be in its bin folder.
+  static const Installation& own();
+
+  // A colon-separated list without the paths that lead into the interceptor.
+  std::string without_interceptor(std::string_view list) const;
+};
+
+}  // namespace lwstune

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "common/kernel_analysis.hpp"
+#include "common/landscape.hpp"
+#include "common/program.hpp"
+#include "common/result.hpp"
+
+namespace lwstune {
+
+// How to tune one configuration.
+struct Request {
+  Result result;  // Arrives with the ids and usage; tuning fills in the rest.
+  Level level = Level::normal;
+  uint64_t seed = 1;
+  bool trust = false;
+  Duration time_left = std::chrono::hours(24);
+  std::vector<Size> hints;
+  std::vector<Timing> barred;
+  std::optional<KernelAnalysis> analysis;  // If it is already known.
+  bool may_split = true;
+  bool needs_idle_device = false;  // A busy device leaves the launch pending.
+  // A stored winner from older checks. If it passes the current ones, there is no search.
+  std::optional<Result> earlier;
+};
+
+// Where the wall time of tuning went.
+struct Phases {
+  Duration build{};
+  Duration proof{};
+  Duration load{};    // Reading or generating a workload's memory, and sending it to the device.
+  Duration search{};  // Includes restoring inputs and comparing outputs.
+
+  Duration total() const { return build + proof + load + search; }
+  void operator+=(const Phases& more) {
+    build += more.build;
+    proof += more.proof;
+    load += more.load;
+    search += more.search;
+  }
+};
+
+// The answer to a Request.
+struct Tuning {
+  Result result;
+  Landscape landscape;
+  Phases phases;
+  std::optional<KernelAnalysis> analysis;
+  std::optional<Binary> binary;  // Only if the result is a variant.
+  bool is_recheck = false;       // The request's earlier winner passed, so no search ran.
+};
+
+}  // namespace lwstune
