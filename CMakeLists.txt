@@ -41,7 +41,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(OpenCLHeaders REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
+find_library(LWSTUNE_CSV csv REQUIRED)
 find_path(LWSTUNE_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 # The build tree has the installed layout, so one relative path finds everything in both.

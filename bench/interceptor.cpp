@@ -44,9 +44,10 @@ struct Rig {
       store.put(result);
     }
     for (const std::string& kernel : words("bias_relu conv3x3 depthwise3x3 gemv max_pool softmax"))
-      network.spec.code += read_file(Installation::own().corpus / (kernel + ".cl"));
+      network.spec.code =
+          *network.spec.code + read_file(Installation::own().corpus / (kernel + ".cl"));
     for (Program* program : {&line, &network}) {
-      program->binary = Engine(device).take_binary(program->spec, {});
+      program->binary = Engine(device).take_binary(program->spec, identify(program->spec).id, {});
       store.put(device.facts.id, identify(program->spec).id, program->binary);
     }
 
@@ -61,7 +62,7 @@ struct Rig {
 
   cl_program build_through(const Table& table, const Program& from,
                            const std::string& options = "") const {
-    const char* text = from.spec.code.c_str();
+    const char* text = from.spec.code->c_str();
     cl_program program = table.clCreateProgramWithSource(context.get(), 1, &text, nullptr, nullptr);
     check(table.clBuildProgram(program, 0, nullptr, options.c_str(), nullptr, nullptr), "build");
     return program;

@@ -72,7 +72,8 @@ void compare(benchmark::State& state, const DeviceId& device, const std::string&
 
 void add_benchmarks(const std::vector<std::string>& /*operands*/) {
   const Device device = chosen_device();
-  const std::string binary = Engine(device).take_binary({.code = "kernel void k() {}"}, {}).bytes;
+  const ProgramSpec spec{.code = "kernel void k() {}"};
+  const std::string binary = Engine(device).take_binary(spec, identify(spec).id, {}).bytes;
   add("start-up",
       [id = device.facts.id, binary](benchmark::State& state) { compare(state, id, binary); })
       ->ArgNames({"results", "programs"})

@@ -1,5 +1,6 @@
 lwstune_part(lwstune_core common USES fmt::fmt Threads::Threads)
 target_include_directories(lwstune_core PUBLIC include)
+target_link_libraries(lwstune_core PRIVATE OpenCL::Headers)
 target_include_directories(lwstune_core SYSTEM PRIVATE ${LWSTUNE_XXHASH_INCLUDE})
 target_precompile_headers(lwstune_core PRIVATE
   <algorithm> <array> <atomic> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory>

@@ -14,6 +14,9 @@ enum class Counter : uint8_t {
   refused,    // The driver refused the stored size.
   unlisted,   // Launches past the limit on how many configurations a pass lists.
   served,     // Built from a stored binary.
+  launched,   // Accepted by the driver, whether it was listed or not.
+  task,       // A clEnqueueTask or a native kernel, which has no range.
+  recording,  // The host asked for a function that records launches into a command buffer.
   count_
 };
 

@@ -1,5 +1,9 @@
 #include "common/element.hpp"
 
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_half.h>
+
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -27,23 +31,6 @@ auto with_storage(Element element, Use use) {
   }
 }
 
-// The bit pattern of the nearest IEEE 754 half.
-long double half_bits(double number) {
-  const double magnitude = std::fabs(number);
-  const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
-  // The leading one carries into the exponent field, which also covers subnormals.
-  const double bits = (exponent + 14) * 1024 + std::nearbyint(std::ldexp(magnitude, 10 - exponent));
-  return bits + (std::signbit(number) ? 0x8000 : 0);
-}
-
-double half_value(int bits) {
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  const double sign = bits >= 0x8000 ? -1 : 1;
-  if (exponent == 31) return sign * (fraction == 0 ? HUGE_VAL : std::nan(""));
-  return sign * std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
-}
-
 }  // namespace
 
 size_t size_of(Element element) {
@@ -60,7 +47,8 @@ bool can_hold(Element element, long double number) {
 }
 
 void encode(Element element, long double number, char* bytes) {
-  if (element == Element::f16) number = half_bits(static_cast<double>(number));
+  if (element == Element::f16)
+    number = cl_half_from_double(static_cast<double>(number), CL_HALF_RTE);
   with_storage(element, [&](auto zero) {
     const auto value = static_cast<decltype(zero)>(number);
     std::memcpy(bytes, &value, sizeof value);
@@ -72,7 +60,20 @@ long double decode(Element element, const char* bytes) {
     std::memcpy(&value, bytes, sizeof value);
     return static_cast<long double>(value);
   });
-  return element == Element::f16 ? half_value(static_cast<int>(number)) : number;
+  return element == Element::f16 ? cl_half_to_float(static_cast<cl_half>(number)) : number;
+}
+
+std::optional<std::pair<Element, size_t>> vector_type(std::string_view name) {
+  const size_t digits = std::min(name.find_first_of("123456789"), name.size());
+  const auto elements = names(Element{});
+  const auto* const element = std::ranges::find(elements, name.substr(0, digits));
+  for (const size_t width : {1UL, 2UL, 3UL, 4UL, 8UL, 16UL}) {
+    if (element != elements.end() &&
+        name.substr(digits) == (width == 1 ? "" : std::to_string(width))) {
+      return std::pair{static_cast<Element>(element - elements.begin()), width};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace lwstune

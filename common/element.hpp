@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "common/names.hpp"
@@ -24,5 +25,8 @@ bool can_hold(Element element, long double number);
 // Writes `size_of(element)` bytes. A long double holds every 64-bit integer.
 void encode(Element element, long double number, char* bytes);
 long double decode(Element element, const char* bytes);
+
+// "float4" is four floats. Nothing for a name that is none of OpenCL C's number types.
+std::optional<std::pair<Element, size_t>> vector_type(std::string_view name);
 
 }  // namespace lwstune

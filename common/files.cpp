@@ -14,16 +14,19 @@
 namespace lwstune {
 namespace {
 
+void check_size_limit(const fs::path& path, size_t size) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return;
+  errno = EFBIG;
+  fail_on_file("write", path);
+}
+
 void write_at_end(const fs::path& path, std::string_view bytes) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  const Descriptor file(open(
+      path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600));
   struct stat status {};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) fail_on_file("write", path);
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-      static_cast<rlim_t>(status.st_size) + bytes.size() > limit.rlim_cur) {
-    errno = EFBIG;
-    fail_on_file("write", path);
-  }
+  check_size_limit(path, static_cast<size_t>(status.st_size) + bytes.size());
   while (!bytes.empty()) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
     if (written < 0) fail_on_file("write", path);
@@ -44,14 +47,28 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
 }
 
+StandardStreamsGuard::StandardStreamsGuard() {
+  for (int stream = 0; stream < 3; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0)
+      placeholders_[stream] = Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  }
+}
+
+std::string identity_of(int descriptor) {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 ? fmt::format("{}:{}", status.st_dev, status.st_ino) : "";
+}
+
 void fail_on_file(std::string_view action, const fs::path& path) {
   fail("cannot {} {}: {}", action, path.string(), std::generic_category().message(errno));
 }
 
 std::string read_file(const fs::path& path, Bytes limit) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // Without O_NONBLOCK, opening a named pipe that has no writer would wait for ever.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   struct stat status {};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) fail_on_file("read", path);
+  fcntl(file.get(), F_SETFL, 0);
   const auto check_size = [&](size_t size) {
     if (size > limit.count) fail("{} is over the limit of {}", path.string(), format_bytes(limit));
   };
@@ -87,6 +104,13 @@ void append_file(const fs::path& path, std::string_view bytes) {
   write_at_end(path, bytes);
 }
 
+void grow_file(const fs::path& path, size_t size) {
+  check_size_limit(path, size);
+  const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
+  if (file.get() < 0 || (errno = posix_fallocate(file.get(), 0, static_cast<off_t>(size))) != 0)
+    fail_on_file("write", path);
+}
+
 void make_private_folders(const fs::path& path) {
   fs::path folder;
   for (const fs::path& part : path) {
@@ -106,7 +130,10 @@ void remove_folder(const fs::path& folder) noexcept {
 std::vector<fs::path> list_folder(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder, absent)) paths.push_back(entry.path());
+  if (fs::is_symlink(folder, absent)) return paths;
+  for (fs::directory_iterator entry(folder, absent), end; entry != end; entry.increment(absent)) {
+    if (std::error_code gone; !entry->is_symlink(gone)) paths.push_back(entry->path());
+  }
   std::sort(paths.begin(), paths.end());
   return paths;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -25,6 +26,19 @@ class Descriptor {
   int fd_;
 };
 
+// While it lives, nothing that is opened can take the number of a closed standard stream. A program
+// that is started meanwhile still finds that stream closed.
+class StandardStreamsGuard {
+ public:
+  StandardStreamsGuard();
+
+ private:
+  std::array<Descriptor, 3> placeholders_;
+};
+
+// The same for all descriptors of one file, pipe or terminal; empty for one that is closed.
+std::string identity_of(int descriptor);
+
 // Throws "cannot ACTION PATH: " and errno's sentence.
 [[noreturn]] void fail_on_file(std::string_view action, const fs::path& path);
 
@@ -37,12 +51,15 @@ std::string read_file(const fs::path& path, Bytes limit = {UINT64_MAX});
 // Replaces the file atomically: readers never see part of it.
 void write_file(const fs::path& path, std::string_view bytes);
 void append_file(const fs::path& path, std::string_view bytes);
+// Adds zeros up to that size, and reserves the disk space for them.
+void grow_file(const fs::path& path, size_t size);
 void make_private_folders(const fs::path& path);
 
 // Removes the folder and its contents, ignoring errors.
 void remove_folder(const fs::path& folder) noexcept;
 
-// Sorted; empty when there is no such folder.
+// Sorted; empty when there is no such folder. Symbolic links are left out, and so is all of a
+// folder that is one: callers delete what they find, and a spool may have come from someone else.
 std::vector<fs::path> list_folder(const fs::path& folder);
 
 // A file name that differs between processes and between calls.

@@ -9,7 +9,7 @@ namespace lwstune {
 
 // The version of the safety checks. Raise it when the analysis or the replay starts to catch a case
 // that it missed, so that older results are checked again. Stores of format 1 have version 0.
-constexpr uint32_t checks_version = 1;
+constexpr uint32_t checks_version = 2;
 
 // Something that a kernel may do, and that limits how it can be launched.
 enum class Fact : uint8_t {
@@ -34,6 +34,11 @@ constexpr std::array<std::string_view, 6> names(ParameterKind /*tag*/) {
   return {"a value", "a buffer", "an image", "a sampler", "local memory", "unknown"};
 }
 
+struct Parameter {
+  ParameterKind kind = ParameterKind::unknown;
+  std::string type;  // As the driver spells it, such as "float4*". A typedef keeps its own name.
+};
+
 // What the device's compiler has shown of one kernel. A fact in neither list is unknown.
 struct KernelAnalysis {
   struct Use {
@@ -43,8 +48,8 @@ struct KernelAnalysis {
 
   uint32_t version = checks_version;
   Facts absent;
-  std::vector<Use> present;               // What kept the compiler from ruling a fact out.
-  std::vector<ParameterKind> parameters;  // Known once any fact is ruled out.
+  std::vector<Use> present;           // What kept the compiler from ruling a fact out.
+  std::vector<Parameter> parameters;  // Known once any fact is ruled out.
   // Why the analysis could not run at all. The cause may go away, so it is not stored.
   Reason refusal = Reason::none;
   std::string refusal_detail;

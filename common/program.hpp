@@ -7,6 +7,7 @@
 
 #include "common/id.hpp"
 #include "common/names.hpp"
+#include "common/shared_text.hpp"
 #include "common/units.hpp"
 
 namespace lwstune {
@@ -21,10 +22,12 @@ constexpr std::array<std::string_view, 3> names(CodeKind /*tag*/) {
 // All that is needed to build a program again.
 struct ProgramSpec {
   CodeKind kind = CodeKind::source;
-  std::string code;
+  SharedText code;
   std::string options;
   std::string directory;  // Where relative includes are resolved.
   std::string root;       // If set, absolute -I paths are taken to be under this folder.
+  // By path, the headers as they were when the host built it. Empty where they could not be copied.
+  std::map<std::string, SharedText> headers{};
 };
 
 // What can affect a driver in the process that a launch was captured in.
@@ -48,5 +51,12 @@ struct Binary {
   std::map<std::string, Answer> answers;
   Duration build_time{};
 };
+
+// Of its code and headers.
+inline Bytes size_of(const ProgramSpec& program) {
+  Bytes size{program.code->size()};
+  for (const auto& [path, text] : program.headers) size.count += text->size();
+  return size;
+}
 
 }  // namespace lwstune

@@ -30,6 +30,8 @@ enum class Reason : uint8_t {
   not_repeatable,
   no_timer,
   output_differs,
+  nothing_changed,
+  cannot_vary,
   no_gain,
   loses_elsewhere,
   loses_in_program,
@@ -37,6 +39,7 @@ enum class Reason : uint8_t {
   out_of_time,
   too_noisy,
   out_of_memory,
+  worker_killed,
   not_tuned_yet,
   capture_limit,
   shape_limit,
@@ -74,7 +77,8 @@ inline bool is_fault(Reason reason) {
 
 // Whether other work was using the device, so that a retry may succeed.
 inline bool is_temporary(Reason reason) {
-  return reason == Reason::too_noisy || reason == Reason::out_of_memory;
+  return reason == Reason::too_noisy || reason == Reason::out_of_memory ||
+         reason == Reason::worker_killed;
 }
 
 inline bool leaves_pending(Reason reason) {

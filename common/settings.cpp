@@ -71,7 +71,8 @@ constexpr Setting table[] = {
      into<&Settings::nearest>},
     {"keep", "FOLDER", "", "Keep captures here as workload files; they hold the program's data",
      into<&Settings::keep>},
-    {"capture-limit", "BYTES", "1G", "The most captured memory held at a time",
+    {"capture-limit", "BYTES", "1G",
+     "The most that captures, with their sources and journals, take at a time",
      into<&Settings::capture_limit>},
     {"shape-limit", "N", "16", "The most shapes of one kernel captured in a pass",
      positive<&Settings::shape_limit>},
@@ -117,6 +118,8 @@ bool Settings::accepts(const Verdict& verdict) const {
 }
 
 bool Settings::is_thorough_enough(const Verdict& verdict) const {
+  // The next run may have other input.
+  if (verdict.reason == Reason::nothing_changed) return false;
   if (verdict.outcome == Outcome::skipped) return !(trust && waived_by_trust(verdict.reason));
   return verdict.outcome != Outcome::pending && verdict.level >= level;
 }

@@ -9,9 +9,14 @@
 namespace lwstune {
 std::vector<size_t> divisors_up_to(size_t number, size_t limit) {
   std::vector<size_t> divisors;
-  for (size_t divisor = 1; divisor <= std::min(number, limit); ++divisor) {
-    if (number % divisor == 0) divisors.push_back(divisor);
+  // In pairs, so that the loop ends at the square root.
+  for (size_t divisor = 1; divisor <= limit && divisor * divisor <= number; ++divisor) {
+    if (number % divisor != 0) continue;
+    divisors.push_back(divisor);
+    if (const size_t other = number / divisor; other != divisor && other <= limit)
+      divisors.push_back(other);
   }
+  std::ranges::sort(divisors);
   return divisors;
 }
 

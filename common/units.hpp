@@ -31,7 +31,9 @@ struct Stamps {
   Duration in_submission() const { return std::max(started - submitted, Duration{}); }
   // Zero if the stamps are missing or run backwards.
   Duration run() const {
-    return started > Duration{} && ended > started ? ended - started : Duration{};
+    // No command takes one nanosecond, but a driver without a timer may count its stamps 0, 1,
+    // 2, 3.
+    return started > Duration{} && ended - started > Duration(1) ? ended - started : Duration{};
   }
 };
 

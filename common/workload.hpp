@@ -54,6 +54,7 @@ struct Memory {
 
 struct ScalarArgument {
   std::string bytes;
+  std::optional<Element> element{};  // Where a workload file names one.
 };
 struct MemoryArgument {
   size_t index = 0;  // Into `Launch::memory`; two arguments with one index alias.

@@ -7,7 +7,10 @@ lwstune_part(lwstune_capture interceptor/capture USES lwstune_runtime lwstune_st
 lwstune_part(lwstune_hooks interceptor/hooks USES lwstune_apply lwstune_capture)
 
 add_library(lwstune_layer MODULE loader/layer.cpp)
-target_link_libraries(lwstune_layer PRIVATE lwstune_hooks)
+# Its own hidden copy of SQLite, so that a host's is neither initialised nor configured by ours.
+find_library(LWSTUNE_STATIC_SQLITE libsqlite3.a REQUIRED)
+target_link_libraries(lwstune_layer PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${LWSTUNE_STATIC_SQLITE}>"
+                      lwstune_hooks)
 # Never unloaded, because hosts call OpenCL after closing the loader and after exit handlers.
 target_link_options(lwstune_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loader/layer.map LINKER:-z,nodelete)
@@ -25,6 +28,7 @@ foreach(version 1.0 1.1 1.2 2.0 2.1 2.2 3.0)
   list(TRANSFORM names REPLACE "^LWSTUNE_FUNCTION\\(([A-Za-z0-9]+),.*" "\\1")
   string(APPEND script "OPENCL_${version} { global: ${names}; local: *; };\n")
 endforeach()
+string(APPEND script "OPENCL_3.1 { global: clGetKernelSuggestedLocalWorkSize; };\n")
 file(CONFIGURE OUTPUT shim.map CONTENT "${script}")
 
 add_library(lwstune_shim MODULE loader/shim.cpp)

@@ -4,9 +4,9 @@
 //               and 1 ns for each doubling; a launch takes at least 1 µs, and follows the last one
 //   cost=NAME   a kernel that was built with -DNAME=V takes 1 + V times as long
 //   log=FILE    test_host's launches append the size of their work-groups to that file
-//   refuse=N  wrong=N  crash=N  hang=N  lose=N    what befalls a launch in groups of N items
-//   untimed=N   such a launch has timestamps of zero; reversed=N swaps them; N=all for every launch
-//   noisy=FILE  while that file exists, the times of fast=N scatter as on a busy device
+//   refuse=N  wrong=N  crash=N  kill=N  hang=N  lose=N    what befalls a launch in groups of N
+//   items untimed=N   such a launch has timestamps of zero; reversed=N swaps them; N=all for every
+//   launch noisy=FILE  while that file exists, the times of fast=N scatter as on a busy device
 //   memory=N    buffers of over N bytes cannot be made, and reads of them fail
 //   version=N   is added to the driver's version
 //   binaries=refused   no binary loads
@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -91,6 +92,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size
   const size_t items = Size(dims, local).items();
   if (befalls("refuse", items)) return CL_OUT_OF_RESOURCES;
   if (befalls("crash", items)) std::abort();
+  if (befalls("kill", items)) std::raise(SIGKILL);
   while (befalls("hang", items)) pause();
   Size range(dims, global);
   if (befalls("wrong", items)) range[0] -= local[0];

@@ -10,8 +10,8 @@ namespace lwstune {
 namespace {
 
 Handle<cl_program> load(cl_context context, cl_device_id device, const ProgramSpec& program) {
-  const char* text = program.code.data();
-  const size_t size = program.code.size();
+  const char* text = program.code->data();
+  const size_t size = program.code->size();
   if (program.kind == CodeKind::source) {
     return create("load a source", api.clCreateProgramWithSource, context, 1U, &text, &size);
   }
@@ -56,7 +56,7 @@ Handle<cl_program> build(cl_context context, cl_device_id device, const ProgramS
 Handle<cl_program> build_afresh(cl_context context, cl_device_id device, ProgramSpec program) {
   // NVIDIA's compile cache misses changes to headers, so append the program id, which hashes them.
   const Identity identity = identify(program);
-  if (!identity.headers.empty()) program.code += "\n\n// " + identity.id.text + '\n';
+  if (!identity.headers.empty()) program.code = *program.code + "\n\n// " + identity.id.text + '\n';
   return build(context, device, program);
 }
 

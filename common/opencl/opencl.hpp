@@ -20,6 +20,10 @@ void open_loader(const std::string& name = default_loader);
 
 // Given this name, the interceptor's clGetExtensionFunctionAddress returns the table below it.
 constexpr const char* next_table_query = "clLwstuneNextTable";
+
+// The interceptor has its own copy of SQLite, and two copies in one process undo each other's file
+// locks. So it answers this name with a std::recursive_timed_mutex, held by whoever uses a store.
+constexpr const char* store_mutex_query = "clLwstuneStoreMutex";
 // Makes `api` skip the interceptor, if one is loaded. Call it after `open_loader`.
 void bypass_interceptor();
 

@@ -14,32 +14,31 @@
 namespace lwstune {
 namespace {
 
-constexpr std::string_view compiler_prefixes[] = {"POCL_EXTRA_BUILD_FLAGS",
-                                                  "POCL_WORK_GROUP_",
-                                                  "POCL_VECTORIZER_",
-                                                  "POCL_LLVM_CPU_NAME",
-                                                  "POCL_KERNELLIB_NAME",
-                                                  "POCL_IGNORE_CL_STD",
-                                                  "AMD_OCL_BUILD_OPTIONS",
-                                                  "AMD_OCL_LINK_OPTIONS",
-                                                  "CL_CONFIG_",
-                                                  "IGC_",
-                                                  "OverrideDefaultFP64",
-                                                  "CLOVER_EXTRA_",
-                                                  "RUSTICL_FEATURES",
-                                                  "OCLGRIND_BUILD_OPTIONS",
-                                                  "CLVK_CLSPV_OPTIONS"};
+// Every variable with a driver's prefix is taken to change its code, unless it is known not to.
+constexpr std::string_view driver_prefixes =
+    "POCL_ CUDA_ GPU_ AMD_OCL_ AMD_COMGR_ AMD_DEBUG ROCR_ HSA_ CL_CONFIG_ IGC_ OverrideDefaultFP64 "
+    "NEOReadDebugKeys ZE_ VOLCANO_ INTEL_DEBUG RUSTICL_ CLOVER_ CLC_DEBUG GALLIVM_ LP_NATIVE_ "
+    "ACO_DEBUG NIR_DEBUG OCLGRIND_ CLVK_ MALI_";
 
-constexpr std::string_view driver_prefixes[] = {"OCL_ICD_",  "OPENCL_VENDOR_PATH",
-                                                "POCL_",     "CUDA_",
-                                                "GPU_",      "AMD_OCL_",
-                                                "ROCR_",     "HSA_",
-                                                "RUSTICL_",  "CLOVER_",
-                                                "OCLGRIND_", "CLVK_",
-                                                "ZE_",       "NEOReadDebugKeys"};
+// These choose a driver or a device, which the device's id covers, or only set up logs and caches.
+constexpr std::string_view harmless_prefixes =
+    "POCL_DEVICES POCL_AFFINITY POCL_CACHE_ POCL_KERNEL_CACHE POCL_DEBUG POCL_TRACING "
+    "POCL_MAX_PTHREAD_COUNT POCL_PTHREAD_MIN_THREADS POCL_CPU_MAX_CU_COUNT POCL_CPU_MIN_CU_COUNT "
+    "POCL_MAX_COMPUTE_UNITS POCL_MEMORY_LIMIT POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES POCL_SIGUSR2 "
+    "POCL_STARTUP_DELAY CUDA_CACHE_ CUDA_DEVICE_ CUDA_MPS_ CUDA_MODULE_ CUDA_LAUNCH_BLOCKING "
+    "CUDA_ARCH CUDA_TOOLKIT_ GPU_DEVICE_ORDINAL GPU_MAX_ALLOC_PERCENT GPU_MAX_HEAP_SIZE "
+    "GPU_SINGLE_ALLOC_PERCENT GPU_COUNT ZE_AFFINITY_MASK ZE_FLAT_DEVICE_HIERARCHY RUSTICL_ENABLE "
+    "RUSTICL_DEVICE_TYPE CLVK_LOG CLVK_CACHE_";
 
-bool has_prefix(std::string_view name, std::span<const std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+// Toolkits, containers and schedulers set these to say what is installed or allotted.
+constexpr std::string_view harmless_endings =
+    "_VISIBLE_DEVICES _HOME _PATH _ROOT _DIR CUDA_VERSION CUDA_DRIVER_VERSION";
+
+constexpr std::string_view loader_prefixes = "OCL_ICD_ OPENCL_VENDOR_PATH LD_LIBRARY_PATH";
+
+bool has_prefix(std::string_view name, std::string_view prefixes) {
+  return std::ranges::any_of(split(prefixes, ' '),
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 // The Khronos and NVIDIA loaders split colon-separated variables in place, so getenv sees only the
@@ -76,12 +75,13 @@ Variables variables_where(bool (*wanted)(std::string_view)) {
 }  // namespace
 
 bool is_compiler_variable(std::string_view name) {
-  return has_prefix(name, compiler_prefixes);
+  const auto ends_it = [&](std::string_view ending) { return name.ends_with(ending); };
+  return has_prefix(name, driver_prefixes) && !has_prefix(name, harmless_prefixes) &&
+         std::ranges::none_of(split(harmless_endings, ' '), ends_it);
 }
 
 bool is_driver_variable(std::string_view name) {
-  return name == "LD_LIBRARY_PATH" || is_compiler_variable(name) ||
-         has_prefix(name, driver_prefixes);
+  return has_prefix(name, loader_prefixes) || has_prefix(name, driver_prefixes);
 }
 
 Variables driver_variables() {

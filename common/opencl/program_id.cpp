@@ -32,17 +32,36 @@ class IncludeScanner {
     for (const auto& [name, value] : compiler_variables()) {
       hasher_.add(name).add(value);
       read_options(value);
-      if (!root_.empty() && !include_folders(value).empty()) identity_.unpinned = name;
+      if (!include_folders(value).empty()) leave_root(name);
     }
     visit(program.code, directory_);
   }
 
   Identity finish() {
     identity_.id = {hasher_.finish()};
+    if (!can_be_copied_ || !identity_.unpinned.empty()) identity_.files.clear();
     return std::move(identity_);
   }
 
  private:
+  // For a path that the driver would not look for under `root_`.
+  void leave_root(const std::string& construct) {
+    can_be_copied_ = false;
+    if (!root_.empty()) identity_.unpinned = construct;
+  }
+
+  // A copy has no symbolic links, so it differs where one gives a file two names or redirects "..".
+  void note_file(const fs::path& path, const fs::path& real, const std::string& text) {
+    const fs::path plain = path.lexically_normal();
+    can_be_copied_ = can_be_copied_ && path.is_absolute() &&
+                     *path.relative_path().lexically_normal().begin() != ".." &&
+                     plain_paths_.emplace(real, plain).first->second == plain &&
+                     real_paths_.emplace(plain, real).first->second == real;
+    identity_.files.try_emplace(path, text);
+    // The copy's own path would end up in the binary.
+    identity_.uses_time = identity_.uses_time || (!root_.empty() && contains(text, "__FILE__"));
+  }
+
   void read_options(std::string_view options) {
     identity_.uses_time = identity_.uses_time || mentions_time(options);
     for (const std::string& folder : include_folders(options)) {
@@ -61,7 +80,7 @@ class IncludeScanner {
     if (!includes.unpinned.empty()) identity_.unpinned = includes.unpinned;
     for (const std::string& name : includes.names) {
       hasher_.add(name);
-      if (!root_.empty() && name.starts_with('/')) identity_.unpinned = name;
+      if (name.starts_with('/')) leave_root(name);
       follow(own_folder, name);
       for (const fs::path& folder : folders_) follow(folder, name);
     }
@@ -79,7 +98,7 @@ class IncludeScanner {
       if (seen_.size() > most_headers) fail("over {} headers", most_headers);
       if (is_new) text = read_file(path, largest_header);
       identity_.headers[name].insert(text);
-      identity_.files.insert(path);
+      note_file(path, place->first, text);
       if (!is_new) return;
       hasher_.add(text);
       visit(text, path.parent_path());
@@ -92,6 +111,9 @@ class IncludeScanner {
   std::string root_;
   std::vector<fs::path> folders_;
   std::map<fs::path, std::string> seen_;
+  std::map<fs::path, fs::path> plain_paths_;
+  std::map<fs::path, fs::path> real_paths_;
+  bool can_be_copied_ = true;
   Hasher hasher_;
   Identity identity_;
 };

@@ -15,8 +15,10 @@ using Headers = std::map<std::string, std::set<std::string>>;
 struct Identity {
   ProgramId id;
   Headers headers;
-  std::set<std::string> files;  // The headers' paths, with links unresolved.
-  std::string unpinned;         // Why some headers may have been missed; empty if none can be.
+  // The same files by the paths at which they were found. Empty unless a copy of them under another
+  // root would give the same id.
+  std::map<std::string, SharedText> files;
+  std::string unpinned;  // Why some headers may have been missed; empty if none can be.
   bool uses_time = false;
 
   // Whether the id covers everything that the binary depends on, so that it is safe to cache.

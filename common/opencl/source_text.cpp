@@ -148,4 +148,23 @@ Includes find_includes(std::string_view source) {
   return found;
 }
 
+std::vector<std::string> defined_macros(std::string_view options) {
+  std::vector<std::string> macros;
+  bool is_open = false;
+  for (const std::string& word : option_words(options)) {
+    if (word.starts_with("-D")) {
+      macros.push_back(word.substr(2));
+      is_open = true;
+    } else if (word.starts_with("-I") || word.starts_with("-cl-")) {
+      is_open = false;
+    } else if (is_open) {
+      macros.back().append(" ").append(word);
+    }
+  }
+  for (std::string& macro : macros) {
+    if (const size_t sign = macro.find('='); sign != std::string::npos) macro[sign] = ' ';
+  }
+  return macros;
+}
+
 }  // namespace lwstune

@@ -33,6 +33,10 @@ std::vector<std::string> option_words(std::string_view options);
 // What follows each -I.
 std::vector<std::string> include_folders(std::string_view options);
 
+// The macros that -D options define, each as "NAME body". Drivers differ on where a body with
+// blanks ends, so it is taken to run to the next option.
+std::vector<std::string> defined_macros(std::string_view options);
+
 // Whether the source has a trigraph for #, backslash or ^. Compilers disagree on whether to replace
 // trigraphs, so such a source cannot be tokenized reliably.
 bool has_trigraph(std::string_view source);

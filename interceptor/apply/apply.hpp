@@ -4,6 +4,7 @@
 #include "common/opencl/handle_table.hpp"
 #include "common/opencl/launch_call.hpp"
 #include "interceptor/apply/plans.hpp"
+#include "interceptor/apply/queue_gate.hpp"
 
 namespace lwstune {
 
@@ -18,6 +19,7 @@ void remember_first_piece(cl_event event, cl_event first) noexcept;
 // for a split launch with timestamps.
 inline Sent apply_plan(const LaunchCall& call, const Plan* plan, Cover baseline = Cover::exact) {
   const auto send_baseline = [&] {
+    const QueueGate::Command command(call.queue);
     // Forward the call unchanged, so that an invalid one gets the driver's own error.
     if (baseline != Cover::round_up) return call.send_as_is();
     return Sent{call.send({{call.dims, call.local}, baseline}).error, {call.dims, call.local}};
@@ -25,7 +27,16 @@ inline Sent apply_plan(const LaunchCall& call, const Plan* plan, Cover baseline 
   if (plan == nullptr || plan->verdict.outcome != Outcome::tuned || plan->is_refused)
     return send_baseline();
 
-  Sent sent = call.send(plan->verdict.candidate);
+  const Candidate& winner = plan->verdict.candidate;
+  const auto send_whole = [&] {
+    const QueueGate::Command command(call.queue);
+    return call.send(winner);
+  };
+  const auto send_split = [&] {
+    const QueueGate::Split split(call.queue);
+    return split ? call.send(winner) : Sent{CL_INVALID_OPERATION};
+  };
+  Sent sent = winner.cover == Cover::split ? send_split() : send_whole();
   const bool was_refused = sent.was_refused;
   if (sent.error != CL_SUCCESS && !sent.has_begun) sent = send_baseline();
   // If the baseline fails too, the fault is the caller's and not the plan's.

@@ -30,6 +30,10 @@ struct Voter {
   bool has_winner() const { return neighbour->gain > 1 && !neighbour->local.is_null(); }
 };
 
+size_t items_of(const Neighbour& neighbour) {
+  return neighbour.shape.global.items();
+}
+
 double squared_doublings(size_t a, size_t b) {
   const double apart = std::log2(static_cast<double>(a) / static_cast<double>(b));
   return apart * apart;
@@ -57,7 +61,7 @@ double misfit(const Size& local, const std::vector<Voter>& winners) {
   return total / weights;
 }
 
-std::vector<Voter> nearest_to(const Shape& shape, std::span<const Neighbour> neighbours) {
+std::vector<Voter> voters_for(const Shape& shape, std::span<const Neighbour> neighbours) {
   std::vector<Voter> voters;
   for (const Neighbour& other : neighbours) {
     if (other.shape.global.dims() != shape.global.dims() || other.shape.baseline != shape.baseline)
@@ -74,6 +78,33 @@ std::vector<Voter> nearest_to(const Shape& shape, std::span<const Neighbour> nei
 
 }  // namespace
 
+Neighbours::Neighbours(std::vector<Neighbour> all) : all_(std::move(all)) {
+  std::ranges::sort(all_, {}, items_of);
+}
+
+std::vector<Neighbour> Neighbours::nearest_to(const Shape& shape) const {
+  std::vector<Neighbour> nearest;
+  double reach = farthest;
+  // Shapes are at least as many doublings apart as their numbers of work-items are.
+  const auto consider = [&](const Neighbour& other) {
+    if (squared_doublings(items_of(other), shape.global.items()) > reach * reach + 1e-9)
+      return false;
+    if (doublings_apart(other.shape.global, shape.global) > reach) return true;
+    nearest.push_back(other);
+    std::vector<Neighbour> kept;
+    for (const Voter& voter : voters_for(shape, nearest)) {
+      kept.push_back(*voter.neighbour);
+      if (kept.size() == most_voters) reach = voter.distance;
+    }
+    nearest = std::move(kept);
+    return true;
+  };
+  const auto middle = std::ranges::lower_bound(all_, shape.global.items(), {}, items_of);
+  for (auto up = middle; up != all_.end() && consider(*up);) ++up;
+  for (auto down = middle; down != all_.begin() && consider(*(down - 1));) --down;
+  return nearest;
+}
+
 std::optional<Size> predict_size(const Shape& shape, std::span<const Neighbour> neighbours,
                                  const Size& max_axes, bool may_split) {
   std::vector<Voter> winners;
@@ -82,7 +113,7 @@ std::optional<Size> predict_size(const Shape& shape, std::span<const Neighbour> 
   // Stay within the largest winning work-group: a larger one may not run, or may overflow a CPU
   // driver's stack.
   Limits limits{max_axes};
-  for (const Voter& voter : nearest_to(shape, neighbours)) {
+  for (const Voter& voter : voters_for(shape, neighbours)) {
     log_gains += voter.weight() * std::log(voter.neighbour->gain);
     weights += voter.weight();
     if (!voter.has_winner()) continue;

@@ -2,6 +2,7 @@
 
 #include "common/state_mutex.hpp"
 #include "interceptor/apply/nearest.hpp"
+#include "interceptor/apply/queue_gate.hpp"
 
 namespace lwstune {
 namespace {
@@ -31,7 +32,9 @@ const Plan* Plans::insert(const Decision& decision, uint32_t reading) {
   const Plan* known = slot.load(std::memory_order_relaxed);
   if (known != nullptr && (decision.is_predicted || known->reading == reading)) return known;
   if (known == nullptr || *known != decision) {
+    if (decision.verdict.is_split()) QueueGate::enable();
     Plan& made = plans_.emplace_back(decision);
+    if (!decision.is_predicted) stored_.push_back(&made);
     count_ += known == nullptr ? 1 : 0;
     predicted_ -= known != nullptr && known->is_predicted ? 1 : 0;
     decision.is_predicted ? void(++predicted_) : void(++revision_);
@@ -62,24 +65,38 @@ size_t Plans::stored_count() const {
 
 void Plans::for_each_stored(const std::function<void(const Plan&)>& visit) const {
   const std::lock_guard lock(state_mutex());
-  for (const Plan& plan : plans_) {
-    if (!plan.is_predicted && find(plan.key) == &plan) visit(plan);
+  for (const Plan* plan : stored_) {
+    if (find(plan->key) == plan) visit(*plan);
   }
+}
+
+// Worked out again only after a stored plan has changed.
+std::shared_ptr<const Neighbours> Plans::neighbours(uint64_t device) const {
+  const uint32_t revision = revision_;
+  if (const std::lock_guard lock(state_mutex()); neighbours_[device].first == revision)
+    return neighbours_[device].second;
+  std::vector<Neighbour> found;
+  bool is_safe = true;
+  for_each_stored([&](const Plan& other) {
+    const Verdict& verdict = other.verdict;
+    if (other.key.device != device) return;
+    // A predicted size is never replayed, so a doubt about any result of the kernel rules it out.
+    is_safe = is_safe && !verdict.forbids_prediction();
+    if (verdict.outcome >= Outcome::baseline_best && !verdict.is_outdated())
+      found.push_back({other.key.shape, verdict.candidate.local, other.gain});
+  });
+  const auto made = is_safe ? std::make_shared<const Neighbours>(std::move(found)) : nullptr;
+  const std::lock_guard lock(state_mutex());
+  neighbours_[device] = {revision, made};
+  return made;
 }
 
 Decision Plans::predict(const LaunchKey& key, const Size& max_axes, bool allows_split) const {
   Decision guess{.key = key, .is_predicted = true, .is_final = true};
-  std::vector<Neighbour> neighbours;
-  bool is_safe = !key.shape.global.is_null() && key.shape.global.items() != 0;
-  for_each_stored([&](const Plan& other) {
-    const Verdict& verdict = other.verdict;
-    if (other.key.device != key.device) return;
-    // A predicted size is never verified, so one doubtful result for the kernel rules it out.
-    is_safe = is_safe && !verdict.forbids_prediction();
-    if (verdict.outcome >= Outcome::baseline_best && !verdict.is_outdated())
-      neighbours.push_back({other.key.shape, verdict.candidate.local, other.gain});
-  });
-  if (!is_safe) return guess;
+  const std::shared_ptr<const Neighbours> known = neighbours(key.device);
+  if (!known || key.shape.global.is_null() || key.shape.global.items() == 0) return guess;
+  const std::vector<Neighbour> neighbours = known->nearest_to(key.shape);
+  if (neighbours.empty()) return guess;
   const bool may_split =
       allows_split && analysis(key.device).rules_out(facts_to_rule_out(Cover::split));
   if (const auto local = predict_size(key.shape, neighbours, max_axes, may_split)) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include "common/result.hpp"
+#include "interceptor/apply/nearest.hpp"
 
 namespace lwstune {
 
@@ -92,12 +93,17 @@ class Plans {
   }
   const Plan* insert(const Decision& decision, uint32_t reading);
   void grow();
+  // Null where nothing may be predicted.
+  std::shared_ptr<const Neighbours> neighbours(uint64_t device) const;
 
   std::atomic<const Slots*> slots_;
   std::atomic<uint32_t> revision_;
   // The rest is under `state_mutex`.
   std::deque<Slots> tables_;
   std::deque<Plan> plans_;
+  std::vector<const Plan*> stored_;  // Those of `plans_` that are not predicted.
+  // By device, with the revision that they were made from.
+  mutable std::map<uint64_t, std::pair<uint32_t, std::shared_ptr<const Neighbours>>> neighbours_;
   size_t count_ = 0;
   size_t predicted_ = 0;
   std::map<uint64_t, KernelAnalysis> analyses_;

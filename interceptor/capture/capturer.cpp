@@ -1,7 +1,7 @@
 #include "interceptor/capture/capturer.hpp"
 
 #include "common/skip_launch.hpp"
-#include "common/state_mutex.hpp"
+#include "interceptor/capture/host_memory.hpp"
 #include "store/formats/image_names.hpp"
 #include "store/spool/spool.hpp"
 
@@ -14,14 +14,15 @@ void Capturer::Release::operator()(Capture* capture) const noexcept {
 
 Capturer::Started Capturer::describe(const LaunchCall& call, Launch launch,
                                      const std::vector<LiveArgument>& arguments) {
-  Started capture(new Capture{{call, std::move(launch), arguments}}, {this});
+  Started capture;
   try {
-    // `size_of` throws for vendor-specific image formats, which a workload file cannot describe.
-    for (const Memory& memory : capture->snapshot.launch().memory) {
-      if (uses_spool_ && memory.image) size_of(*memory.image);
-    }
-  } catch (const Error& error) {
-    throw SkipLaunch(Reason::interop_argument, error.what());
+    capture = Started(new Capture{{call, std::move(launch), arguments}}, {this});
+  } catch (const OpenclError& error) {
+    throw SkipLaunch(Reason::unknown_pointer, error.what());
+  }
+  for (const Memory& memory : capture->snapshot.launch().memory) {
+    if (uses_spool_ && memory.image && !is_standard(*memory.image))
+      throw SkipLaunch(Reason::interop_argument, "a vendor's image format");
   }
   return capture;
 }
@@ -29,45 +30,39 @@ Capturer::Started Capturer::describe(const LaunchCall& call, Launch launch,
 void Capturer::start(Capture& capture, OnCopied on_copied) {
   const Bytes size = capture.snapshot.size();
   capture.on_copied = std::move(on_copied);
-  const Bytes held{bytes_held_ += size.count};
-  if (held > settings_.capture_limit ||
-      (uses_spool_ && held + Spool(settings_.store).size() > settings_.capture_limit)) {
+  bytes_held_ += size.count;
+  const ProgramSpec& program = *capture.snapshot.launch().program;
+  if (!has_room(uses_spool_ ? Spool(settings_.store).room_for(program) : Bytes{}))
     throw SkipLaunch(Reason::capture_limit, format_bytes(size));
-  }
+  // What is held already is no longer free, so it is counted twice, to be on the safe side.
+  if (const Bytes held{bytes_held_}; held > Bytes{1 << 20} && held > memory_to_spare())
+    throw SkipLaunch(Reason::capture_limit, "the program is short of memory");
   capture.snapshot.start();
 }
 
-void Capturer::track(Started capture, bool was_launched) noexcept try {
+void Capturer::track(cl_command_queue queue, Started capture, bool was_launched) noexcept try {
   capture->is_wanted = was_launched;
-  std::list<Started> node;
-  node.push_back(std::move(capture));
-  const std::lock_guard lock(state_mutex());
-  tracked_.splice(tracked_.end(), node);
+  tracked_.add(queue, std::move(capture));
 } catch (const std::bad_alloc&) {
   // Out of memory: the capture is dropped, and its configuration stays untuned.
 }
 
-void Capturer::collect(bool look_at_all) {
-  // Move the captures to a local list, since the driver must not be called under the lock.
-  std::list<Started> waiting;
-  std::unique_lock lock(state_mutex());
-  waiting.swap(tracked_);
-  lock.unlock();
-  if (waiting.empty()) return;
+bool Capturer::has_room(Bytes more) {
+  return Bytes{bytes_held_} + more + (uses_spool_ ? spool_usage_.estimate() : Bytes{}) <=
+         settings_.capture_limit;
+}
 
-  std::list<Started> arrived;
-  for (auto capture = waiting.begin(); capture != waiting.end();) {
-    const auto next = std::next(capture);
-    if ((*capture)->snapshot.is_over()) {
-      arrived.splice(arrived.end(), waiting, capture);
-    } else if (!look_at_all) {
-      break;
-    }
-    capture = next;
-  }
-  lock.lock();
-  tracked_.splice(tracked_.begin(), waiting);
-  lock.unlock();
+void Capturer::publish(const fs::path& folder, std::string_view name, const Launch& launch) {
+  spool_usage_.add(Spool(settings_.store).publish(folder, name, launch));
+}
+
+void Capturer::publish(const Alias& alias) {
+  if (has_room(size_of(alias.source.spec))) spool_usage_.add(Spool(settings_.store).add(alias));
+}
+
+void Capturer::collect(bool look_further) {
+  std::list<Started> arrived = tracked_.take(
+      look_further, [](const Started& capture) { return capture->snapshot.is_over(); });
 
   // Every callback runs, even after one has thrown, since each has a claim to give up.
   std::exception_ptr failure;

@@ -2,10 +2,11 @@
 
 #include <atomic>
 #include <functional>
-#include <list>
 #include <memory>
+#include "common/opencl/unfinished.hpp"
 #include "common/settings.hpp"
 #include "interceptor/capture/snapshot.hpp"
+#include "store/spool/spool_usage.hpp"
 
 namespace lwstune {
 
@@ -38,16 +39,24 @@ class Capturer {
   // Enqueues the copies, or throws SkipLaunch if they would pass the limit. The caller must then
   // make the launch wait for them (`Snapshot::after_copies`) and pass the capture to `track`.
   void start(Capture& capture, OnCopied on_copied);
-  void track(Started capture, bool was_launched) noexcept;
-  // Runs the callback of each completed capture, and lets its exceptions through. Without
-  // `look_at_all` it stops at the first incomplete one, which is cheap enough for every launch.
-  void collect(bool look_at_all);
+  void track(cl_command_queue queue, Started capture, bool was_launched) noexcept;
+  // Calls back for the captures whose copies have arrived; see `Unfinished::take`. What a callback
+  // throws passes through.
+  void collect(bool look_further);
+
+  // Whether this much more would stay within the capture limit.
+  bool has_room(Bytes more);
+
+  // Write to the spool, and count what they add to it. An alias that does not fit is dropped.
+  void publish(const fs::path& folder, std::string_view name, const Launch& launch);
+  void publish(const Alias& alias);
 
  private:
   const Settings& settings_;
   bool uses_spool_;
+  SpoolUsage spool_usage_{Spool(settings_.store)};
   std::atomic<uint64_t> bytes_held_ = 0;
-  std::list<Started> tracked_;  // Under `state_mutex`.
+  Unfinished<Started> tracked_;
 };
 
 }  // namespace lwstune

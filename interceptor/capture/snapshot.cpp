@@ -17,7 +17,11 @@ Value memory_info(cl_mem memory, cl_mem_info name) {
 
 cl_mem root_of(cl_mem memory) {
   auto* const parent = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-  return parent != nullptr ? root_of(parent) : memory;
+  if (parent == nullptr) return memory;
+  // For a buffer over SVM memory, Intel's CPU runtime names a parent that it then refuses.
+  if (ask(api.clGetMemObjectInfo, parent, CL_MEM_TYPE).error != CL_SUCCESS)
+    throw SkipLaunch(Reason::svm_argument, "a buffer over SVM memory");
+  return root_of(parent);
 }
 
 SamplerArgument describe_sampler(cl_sampler sampler) {

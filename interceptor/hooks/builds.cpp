@@ -36,7 +36,7 @@ class Builder {
       : call_(call),
         devices_(info_list<cl_device_id>(api.clGetProgramInfo, call.program, CL_PROGRAM_DEVICES)),
         is_source_(record.spec.kind == CodeKind::source) {
-    const LayeredStore stores = open_stores();
+    const HostStores stores;
     identify_program(record, stores);
     if (build_->skip_reason == Reason::none) open_plans(stores);
     if (is_source_ && !session().settings.no_binaries) unserved_ = serve(stores);
@@ -55,10 +55,11 @@ class Builder {
                                (build_->cached && session().keeps());
     if (!session().captures() || !worth_storing || journal() == nullptr) return;
     const KnownDevice& device = known_device(devices_.front());
-    Spool(session().settings.store)
-        .publish(session().pass.captures() / PassFolder::key(device.facts.id, build_->id.text),
-                 "build",
-                 {.program = build_->spec, .captured = provenance(device.facts, build_->id)});
+    const Launch build{.program = build_->spec, .captured = provenance(device.facts, build_->id)};
+    if (capturer().has_room(Spool(session().settings.store).room_for(*build.program)))
+      capturer().publish(
+          session().pass.captures() / PassFolder::key(device.facts.id, build_->id.text), "build",
+          build);
   }
 
  private:
@@ -71,6 +72,7 @@ class Builder {
     if (spec.kind == CodeKind::binary) source = source_of(stores, digest(spec.code));
     if (!source) {
       identity_ = identify(spec);
+      spec.headers = identity_.files;
       source = Source{identity_.id, std::move(spec)};
     }
     build_->id = source->id;

@@ -23,13 +23,13 @@ std::weak_ptr<void>& cached_programs_in(cl_context context) {
 // that binary is recognized.
 void note_aliases(cl_program program, const Build& build, unsigned char* const* binaries) {
   const auto sizes = info_list<size_t>(api.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-  const LayeredStore stores = open_stores();
+  const HostStores stores;
   for (size_t at = 0; at < sizes.size(); ++at) {
     if (binaries[at] == nullptr || sizes[at] == 0) continue;
     const std::string name = digest({reinterpret_cast<const char*>(binaries[at]), sizes[at]});
     if (source_of(stores, name)) continue;
     try {
-      Spool(session().settings.store).add({name, {build.id, *build.spec}});
+      capturer().publish({name, {build.id, *build.spec}});
     } catch (const Error&) {
       if (session().captures()) throw;  // `run` tolerates a read-only store folder.
     }

@@ -17,6 +17,7 @@ void hook(Function& slot, std::type_identity_t<Function> replacement) {
   if (slot != nullptr) slot = replacement;
 }
 
+void hook_commands(Table& table);
 void hook_programs(Table& table);
 void hook_builds(Table& table);
 void hook_cached_programs(Table& table);

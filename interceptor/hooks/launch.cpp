@@ -48,13 +48,18 @@ Sent send(const LaunchCall& call, const Plan* plan) {
   return sent;
 }
 
+Sent count_unlisted(Sent sent) {
+  if (sent.error == CL_SUCCESS && journal() != nullptr) journal()->count(Counter::launched);
+  return sent;
+}
+
 // Like `send`, but also times the launch, and captures it if that is due.
 Sent observe_and_send(const LaunchCall& call, const KernelRecord& kernel, const QueueRecord& queue,
                       const Plan* plan) {
   collect_oldest();
   LaunchObservation observation;
   attempt([&] { observation = observe_launch(call, kernel, queue); });
-  if (!observation.slot) return send(call, plan);
+  if (!observation.slot) return count_unlisted(send(call, plan));
 
   LaunchCall timed = observation.capture ? observation.capture->snapshot.after_copies(call) : call;
   cl_event own_event = nullptr;
@@ -66,7 +71,8 @@ Sent observe_and_send(const LaunchCall& call, const KernelRecord& kernel, const 
   if (was_launched)
     attempt([&] { track_launch(*observation.slot, timed, sent, own_event == nullptr); });
   if (!was_launched && observation.retract) observation.retract();
-  if (observation.capture) capturer().track(std::move(observation.capture), was_launched);
+  if (observation.capture)
+    capturer().track(call.queue, std::move(observation.capture), was_launched);
   return sent;
 }
 
@@ -75,11 +81,12 @@ cl_int on_launch(Args... args) {
   const LaunchCall call{args...};
   const KernelRecord* kernel = kernels.find(call.kernel);
   const QueueRecord* queue = queues.find(call.queue);
-  if (kernel == nullptr || queue == nullptr) return send(call, nullptr).error;
+  if (kernel == nullptr || queue == nullptr) return count_unlisted(send(call, nullptr)).error;
 
   const Plan* plan = Doing == Mode::tune ? nullptr : find_plan(call, *kernel, *queue);
   const bool is_known = Doing == Mode::capture && plan != nullptr && !plan->is_predicted &&
-                        !plan->verdict.is_outdated();
+                        !plan->verdict.is_outdated() &&
+                        plan->verdict.reason != Reason::nothing_changed;
   if (Doing == Mode::run || is_known || journal() == nullptr) return send(call, plan).error;
   return observe_and_send(call, *kernel, *queue, plan).error;
 }

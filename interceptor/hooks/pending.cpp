@@ -2,9 +2,8 @@
 
 #include <unistd.h>
 
-#include <list>
-
 #include "common/opencl/events.hpp"
+#include "common/opencl/unfinished.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/records.hpp"
 
@@ -20,10 +19,9 @@ struct Pending {
   Handle<cl_event> first;  // The first piece's event, for a split launch.
 };
 
-// Under `state_mutex`.
-std::list<Pending>& pending() {
-  static auto& list = *new std::list<Pending>;
-  return list;
+Unfinished<Pending>& pending() {
+  static auto& launches = *new Unfinished<Pending>;
+  return launches;
 }
 
 // The host's events that we hold a reference to.
@@ -31,13 +29,6 @@ constinit HandleTable<bool> borrowed;
 
 // Nothing is collected inside an event callback, where the driver may hold its own locks.
 thread_local bool is_in_callback = false;
-
-void add(Pending entry) {
-  std::list<Pending> node;
-  node.push_back(std::move(entry));
-  const std::lock_guard lock(state_mutex());
-  pending().splice(pending().end(), node);
-}
 
 // Records the launch's time if it has completed. Returns false while it is queued or running.
 bool finish(Pending& entry, std::vector<TracedLaunch>& trace) {
@@ -52,26 +43,12 @@ bool finish(Pending& entry, std::vector<TracedLaunch>& trace) {
   return true;
 }
 
-void collect(bool look_at_all) noexcept {
+void collect(bool look_further) noexcept {
   if (is_in_callback || journal() == nullptr) return;
-  attempt([&] { capturer().collect(look_at_all); });
-  std::list<Pending> taken;
-  std::unique_lock lock(state_mutex());
-  taken.swap(pending());
-  lock.unlock();
+  attempt([&] { capturer().collect(look_further); });
   std::vector<TracedLaunch> trace;
-  for (auto entry = taken.begin(); entry != taken.end();) {
-    if (finish(*entry, trace)) {
-      entry = taken.erase(entry);
-    } else if (look_at_all) {
-      ++entry;
-    } else {
-      break;
-    }
-  }
+  pending().take(look_further, [&](Pending& entry) { return finish(entry, trace); });
   if (!trace.empty()) attempt([&] { journal()->trace(trace); });
-  lock.lock();
-  pending().splice(pending().begin(), taken);
 }
 
 // The table as it was before `hook_waits`, so that these hooks chain to the earlier ones.
@@ -117,6 +94,22 @@ cl_int event_info(cl_event event, cl_event_info name, size_t room, void* value, 
   return error;
 }
 
+// These two tell the command why it has no launch to show.
+template <auto Function, class... Args>
+cl_int then_count_task(Args... args) {
+  const cl_int error = (inner.*Function)(args...);
+  if (error == CL_SUCCESS && journal() != nullptr) journal()->count(Counter::task);
+  return error;
+}
+
+void* extension_function(cl_platform_id platform, const char* name) {
+  void* function = inner.clGetExtensionFunctionAddressForPlatform(platform, name);
+  const bool records =
+      function != nullptr && std::string_view(name).starts_with("clCommandNDRange");
+  if (records && journal() != nullptr) journal()->count(Counter::recording);
+  return function;
+}
+
 struct Callback {
   void (*notify)(cl_event, cl_int, void*);
   void* data;
@@ -152,10 +145,11 @@ void track_launch(size_t slot, const LaunchCall& call, const Sent& sent, bool is
                  .enqueued = Clock::now().time_since_epoch()},
                 Handle(event),
                 Handle(sent.first.get())};
+  journal()->count(Counter::launched);
   journal()->add_launch(slot);
-  if (const std::lock_guard lock(state_mutex()); pending().size() >= most_pending) return;
+  if (pending().size() >= most_pending) return;
   if (is_hosts) borrowed.add(event, true);
-  add(std::move(entry));
+  pending().add(call.queue, std::move(entry));
 }
 
 void collect_oldest() noexcept {
@@ -180,6 +174,9 @@ void hook_waits(Table& table) {
        collect_then_ask<&Table::clGetCommandQueueInfo, CL_QUEUE_REFERENCE_COUNT>);
   hook(table.clGetContextInfo,
        collect_then_ask<&Table::clGetContextInfo, CL_CONTEXT_REFERENCE_COUNT>);
+  hook(table.clEnqueueTask, then_count_task<&Table::clEnqueueTask>);
+  hook(table.clEnqueueNativeKernel, then_count_task<&Table::clEnqueueNativeKernel>);
+  hook(table.clGetExtensionFunctionAddressForPlatform, extension_function);
   hook(table.clGetEventInfo, event_info);
   hook(table.clSetEventCallback, set_callback);
 }

@@ -15,12 +15,12 @@ cl_program noted(cl_program program, const Describe& describe) {
 cl_program with_source(cl_context context, cl_uint count, const char** strings,
                        const size_t* lengths, cl_int* error) {
   return noted(api.clCreateProgramWithSource(context, count, strings, lengths, error), [&] {
-    ProgramRecord record;
+    std::string code;
     for (cl_uint at = 0; at < count; ++at) {
       const bool has_length = lengths != nullptr && lengths[at] != 0;
-      record.spec.code += has_length ? std::string_view(strings[at], lengths[at]) : strings[at];
+      code += has_length ? std::string_view(strings[at], lengths[at]) : strings[at];
     }
-    return record;
+    return ProgramRecord{{CodeKind::source, std::move(code)}};
   });
 }
 
@@ -36,7 +36,7 @@ cl_program with_binary(cl_context context, cl_uint count, const cl_device_id* de
     ProgramRecord record{{CodeKind::binary, std::string(bytes(0))}};
     for (cl_uint at = 1; at < count; ++at) {
       if (bytes(at) == bytes(0)) continue;
-      record.spec.code += bytes(at);
+      record.spec.code = *record.spec.code + std::string(bytes(at));
       record.skip_reason = Reason::several_devices;
     }
     return record;

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include <atomic>
 #include <map>
 
@@ -19,7 +20,8 @@ class LazyJournal {
  public:
   void want(const PassFolder& folder) {
     if (folder.path.empty()) return;
-    JournalWriter::announce(folder.journal());
+    // Without a journal the stored results still apply.
+    attempt([&] { JournalWriter::announce(folder.journal()); });
     folder_ = &folder;
     state_ = State::wanted;
   }
@@ -34,7 +36,8 @@ class LazyJournal {
   JournalWriter* make() noexcept {
     // Racing threads may each create a journal; only the first is used, and the others stay empty.
     JournalWriter* made = nullptr;
-    attempt([&] { made = new JournalWriter(folder_->journal()); });
+    if (!attempt([&] { made = new JournalWriter(folder_->journal()); }))
+      attempt([&] { JournalWriter::announce_failure(folder_->journal()); });
     const std::lock_guard lock(state_mutex());
     if (state_ == State::wanted) writer_ = made;
     state_ = State::settled;
@@ -50,6 +53,18 @@ Session* current = nullptr;
 Capturer* current_capturer = nullptr;
 constinit LazyJournal pass_file;
 constinit LazyJournal stats_file;
+
+// The host may have closed its stderr, and opened a file or a socket of its own under that number.
+bool is_users_error_stream() noexcept try {
+  const std::string given = variable(internal::error_stream);
+  struct stat status {};
+  if (given.empty())
+    return isatty(STDERR_FILENO) != 0 ||
+           (fstat(STDERR_FILENO, &status) == 0 && S_ISFIFO(status.st_mode));
+  return identity_of(STDERR_FILENO) == given;
+} catch (const std::bad_alloc&) {
+  return false;
+}
 
 void before_fork() {
   fork_guard().lock();
@@ -112,9 +127,10 @@ std::mutex& fork_guard() {
 void warn(std::string_view trouble) noexcept {
   static std::atomic_flag warned;
   if (warned.test_and_set()) return;
-  // Writing to a pipe with no reader would kill the host with SIGPIPE.
+  if (!is_users_error_stream()) return;
+  // Writing to a pipe that nobody reads would kill the host, and to a full one would stall it.
   pollfd state{STDERR_FILENO, POLLOUT, 0};
-  if (poll(&state, 1, 0) < 0 || (state.revents & (POLLERR | POLLHUP | POLLNVAL)) != 0) return;
+  if (poll(&state, 1, 0) <= 0 || state.revents != POLLOUT) return;
   std::array<char, 1024> line{};
   const auto end = fmt::format_to_n(line.data(), line.size(),
                                     "lwstune: {:.900}; the program goes on as it is\n", trouble);
@@ -129,7 +145,8 @@ const KnownDevice& known_device(cl_device_id device) {
   const auto [place, is_new] =
       known.emplace(facts.id, KnownDevice{facts, device_tag(facts.id.text)});
   lock.unlock();
-  if (JournalWriter* notes = journal(); notes != nullptr && is_new) notes->note(facts);
+  if (JournalWriter* notes = journal(); notes != nullptr && is_new)
+    attempt([&] { notes->note(facts); });
   return place->second;
 }
 

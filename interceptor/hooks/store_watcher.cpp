@@ -5,8 +5,9 @@
 #include <csignal>
 #include <thread>
 
-#include "interceptor/hooks/stores.hpp"
+#include "common/stopwatch.hpp"
 #include "interceptor/hooks/session.hpp"
+#include "interceptor/hooks/stores.hpp"
 
 namespace lwstune {
 namespace {
@@ -24,7 +25,7 @@ void read_store() {
   std::erase_if(watched(), [](const auto& plans) { return plans.expired(); });
   const std::vector<std::weak_ptr<ProgramPlans>> all = watched();
   lock.unlock();
-  const LayeredStore stores = open_stores();
+  const HostStores stores;
   for (const auto& weak : all) {
     if (const auto plans = weak.lock()) plans->read(stores, session().settings);
   }
@@ -35,8 +36,10 @@ void read_store() {
   // Modification times are coarse, so the store is read twice after each change: another commit may
   // follow within the same tick.
   std::array<fs::file_time_type, 2> seen{};
-  for (;;) {
-    std::this_thread::sleep_for(interval);
+  for (Duration cost{};;) {
+    // With many results, reading them all again must not become the host's main work.
+    std::this_thread::sleep_for(std::max(interval, 20 * std::exchange(cost, {})));
+    const Stopwatch stopwatch(cost);
     attempt([&] {
       std::error_code absent;
       const fs::file_time_type now = fs::last_write_time(session().settings.store, absent);
@@ -63,7 +66,8 @@ void watch_store(const std::shared_ptr<ProgramPlans>& plans) {
   static std::atomic_flag is_started;
   if (!is_started.test_and_set()) start_thread();
   const std::lock_guard lock(state_mutex());
-  std::erase_if(watched(), [](const auto& known) { return known.expired(); });
+  if (watched().size() == watched().capacity())
+    std::erase_if(watched(), [](const auto& known) { return known.expired(); });
   watched().push_back(plans);
 }
 

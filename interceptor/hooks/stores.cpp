@@ -4,9 +4,25 @@
 
 namespace lwstune {
 
-LayeredStore open_stores() {
-  // Wait long enough for another process to commit; after one failure, never wait again.
-  static std::atomic<Duration> lock_timeout{std::chrono::milliseconds(500)};
+namespace {
+
+// Long enough for another process's commit. After one failure no store is waited for again.
+constinit std::atomic<Duration> lock_timeout{std::chrono::milliseconds(500)};
+constinit std::atomic<std::recursive_timed_mutex*> library_mutex;
+
+}  // namespace
+
+std::recursive_timed_mutex& StoreAccess::share_with_library() {
+  static auto& mutex = *new std::recursive_timed_mutex;
+  return *(library_mutex = &mutex);
+}
+
+StoreAccess::StoreAccess() {
+  if (std::recursive_timed_mutex* mutex = library_mutex) lock_ = {*mutex, lock_timeout.load()};
+}
+
+LayeredStore StoreAccess::open() const {
+  if (lock_.mutex() != nullptr && !lock_) return LayeredStore({});
   const auto on_error = [](const std::exception& error) {
     warn(error.what());
     lock_timeout = Duration{};

@@ -8,7 +8,6 @@
 #include "common/skip_launch.hpp"
 #include "interceptor/capture/capture_schedule.hpp"
 #include "interceptor/hooks/live_arguments.hpp"
-#include "store/formats/workload_file.hpp"
 
 namespace lwstune {
 namespace {
@@ -21,6 +20,9 @@ constexpr size_t listed_per_captured = 8;
 constexpr Duration retry_delay = std::chrono::seconds(5);
 
 // One configuration that this process has launched.
+constexpr const char* warm_up_prefix = "zeros-";
+constexpr size_t most_warm_up_files = 8;
+
 struct Watched {
   size_t slot = 0;
   bool holds_place = false;  // Counts against its kernel's --shape-limit.
@@ -28,7 +30,10 @@ struct Watched {
   CaptureSchedule schedule;
 };
 
-using WatchedKernel = std::unordered_map<LaunchKey, Watched, LaunchKey::Hash>;
+struct WatchedKernel {
+  std::unordered_map<LaunchKey, Watched, LaunchKey::Hash> shapes;
+  std::vector<LaunchKey> captured;  // Those that count against the shape limit.
+};
 
 // Under `state_mutex`. Entries are never moved or erased, so pointers to them stay valid.
 struct Watchlist {
@@ -51,6 +56,29 @@ std::string scalar_set(const KernelRecord& kernel) {
 }
 
 // Does the work of `observe_launch` for one launch.
+bool has_only_zeros(const Launch& launch) {
+  return !launch.memory.empty() && std::ranges::all_of(launch.memory, [](const Memory& memory) {
+    return std::get<BytesFill>(memory.fill).bytes->find_first_not_of('\0') == std::string::npos;
+  });
+}
+
+// A launch on nothing but zeros may be a warm-up, whose replay would show nothing. It is kept in
+// case no other comes.
+void publish(const Launch& launch, const fs::path& folder, const std::string& scalars,
+             Watched& watched) {
+  if (!has_only_zeros(launch)) {
+    capturer().publish(folder, scalars, launch);
+    std::error_code absent;
+    fs::remove(folder / (warm_up_prefix + scalars + ".json"), absent);
+    return;
+  }
+  const std::string name = warm_up_prefix + scalars;
+  if (!fs::exists(folder / (name + ".json")) && list_folder(folder).size() < most_warm_up_files)
+    capturer().publish(folder, name, launch);
+  const std::lock_guard lock(state_mutex());
+  watched.schedule.retry_later(scalars);
+}
+
 class Watcher {
  public:
   Watcher(const LaunchCall& call, const KernelRecord& kernel, const QueueRecord& queue)
@@ -91,7 +119,7 @@ class Watcher {
     const std::pair name{kernel_.build->id, kernel_.name};
     if (list.slots == JournalWriter::slots && !list.kernels.contains(name)) return nullptr;
     siblings_ = &list.kernels[name];
-    WatchedKernel& shapes = *siblings_;
+    auto& shapes = siblings_->shapes;
     if (const auto found = shapes.find(key_); found != shapes.end()) return &found->second;
     // Shapes with a stored result do not count against the limit, so each pass reaches new ones.
 
@@ -140,10 +168,12 @@ class Watcher {
   // Counts this configuration against --shape-limit, or throws SkipLaunch if that is reached.
   void take_shape_place() const {
     const std::lock_guard lock(state_mutex());
-    uint64_t taken = 0;
-    for (const auto& [key, other] : *siblings_)
-      taken += other.holds_place && &other != watched_ && !is_settled(key) ? 1 : 0;
-    if (taken >= settings_.shape_limit) throw SkipLaunch(Reason::shape_limit);
+    if (watched_->holds_place) return;
+    std::vector<LaunchKey>& captured = siblings_->captured;
+    if (captured.size() >= settings_.shape_limit)
+      std::erase_if(captured, [&](const LaunchKey& key) { return is_settled(key); });
+    if (captured.size() >= settings_.shape_limit) throw SkipLaunch(Reason::shape_limit);
+    captured.push_back(key_);
     watched_->holds_place = true;
   }
 
@@ -163,8 +193,12 @@ class Watcher {
 
   // Another process of this pass, or an earlier pass, may have captured it.
   bool is_in_spool(const fs::path& folder, const std::string& scalars) const {
-    return fs::exists(folder) && (fs::exists(folder / (scalars + ".json")) ||
-                                  workload_files(folder).size() >= settings_.scalar_sets);
+    const auto is_real = [](const fs::path& file) {
+      return file.extension() == ".json" && !file.filename().native().starts_with(warm_up_prefix);
+    };
+    return fs::exists(folder / (scalars + ".json")) ||
+           static_cast<uint64_t>(std::ranges::count_if(list_folder(folder), is_real)) >=
+               settings_.scalar_sets;
   }
 
   // Records the configuration in the journal, and starts a capture if one is needed and allowed.
@@ -178,7 +212,7 @@ class Watcher {
           settings_.level != Level::none) {
         check_kernel();
         capture = describe();
-        note.capture_bytes = capture->snapshot.size();
+        note.capture_bytes = capture->snapshot.size() + size_of(*kernel_.build->spec);
         static const auto& deferred = *new PassFolder::Deferred(session().pass.deferred());
         if (deferred.contains(key)) throw SkipLaunch(deferred.at(key));
         if (is_first) take_shape_place();
@@ -186,9 +220,8 @@ class Watcher {
         if (is_in_spool(folder, scalars)) {
           capture = nullptr;
         } else {
-          capturer().start(*capture, [folder, scalars](const Launch* launch) {
-            if (launch != nullptr)
-              attempt([&] { Spool(session().settings.store).publish(folder, scalars, *launch); });
+          capturer().start(*capture, [folder, scalars, &watched = *watched_](const Launch* launch) {
+            if (launch != nullptr) attempt([&] { publish(*launch, folder, scalars, watched); });
           });
         }
       }
@@ -201,7 +234,9 @@ class Watcher {
       const std::lock_guard lock(state_mutex());
       watched_->schedule.postpone(retry_delay);
     }
-    if (is_first && !std::exchange(watched_->is_noted, true))
+    // A server's journal counts against the capture limit, and its launches can wait for room.
+    const bool may_note = session().mode != Mode::capture || capture || capturer().has_room({});
+    if (is_first && may_note && !std::exchange(watched_->is_noted, true))
       attempt([&] { journal()->note(watched_->slot, note); });
 
     return capture;

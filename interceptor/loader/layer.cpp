@@ -5,9 +5,11 @@
 #include <atomic>
 #include <cstring>
 
+#include "common/internal_variables.hpp"
 #include "common/opencl/answers.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/session.hpp"
+#include "interceptor/hooks/stores.hpp"
 
 namespace lwstune {
 namespace {
@@ -20,17 +22,27 @@ constexpr cl_uint layer_api_version = 100;
 constexpr cl_uint table_length = sizeof(Table) / sizeof(void*);
 Table hooks;
 
-// Gives liblwstune the unhooked table on request, so that its own launches are not intercepted.
+// Answers the two names by which lwstune's library, if the host uses it, finds the interceptor.
 void* extension_function(const char* name) {
-  return name != nullptr && std::strcmp(name, next_table_query) == 0
-             ? &api
-             : api.clGetExtensionFunctionAddress(name);
+  if (name != nullptr && std::strcmp(name, next_table_query) == 0) return &api;
+  if (name != nullptr && std::strcmp(name, store_mutex_query) == 0)
+    return &HostStores::share_with_library();
+  return api.clGetExtensionFunctionAddress(name);
+}
+
+// ocl-icd cuts OPENCL_LAYERS at its first colon, where it lies in the environment. Ours is the
+// first entry, so the host's children would lose the user's own layers.
+void restore_layers() {
+  const std::string given = variable(internal::layers);
+  if (given.starts_with(variable("OPENCL_LAYERS") + ':')) setenv("OPENCL_LAYERS", given.c_str(), 1);
 }
 
 // Makes no OpenCL call: the loader is not ready for one.
 void install() {
   const Mode mode = start_session();
   if (mode == Mode::off) return;
+  restore_layers();
+  hook_commands(hooks);
   hook_programs(hooks);
   hook_builds(hooks);
   hook_cached_programs(hooks);

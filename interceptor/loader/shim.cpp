@@ -20,6 +20,7 @@ namespace {
 using Table = cl_icd_dispatch;
 
 Table plain;
+void* real_loader = nullptr;
 thread_local bool is_opening = false;
 
 bool open_loader() {
@@ -33,6 +34,7 @@ bool open_loader() {
   plain.function = reinterpret_cast<decltype(plain.function)>(dlsym(loader, #function));
 #include "common/opencl/functions.def"
 #undef LWSTUNE_FUNCTION
+  real_loader = loader;
   return plain.clGetPlatformIDs != nullptr;
 }
 
@@ -119,3 +121,13 @@ struct Signature<Return(Args...)> {
     return CALL(WITH_REST(table().f, LIST_##arity(ARGUMENT, f)));           \
   }
 #include "common/opencl/functions.def"
+
+// From OpenCL 3.1, which our headers' dispatch table lacks. It needs no hook.
+extern "C" __attribute__((visibility("default"))) cl_int clGetKernelSuggestedLocalWorkSize(
+    cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t* offset,
+    const size_t* global, size_t* local) {
+  table();
+  void* real = real_loader != nullptr ? dlsym(real_loader, __func__) : nullptr;
+  return forward(reinterpret_cast<decltype(&clGetKernelSuggestedLocalWorkSize)>(real), queue,
+                 kernel, dims, offset, global, local);
+}

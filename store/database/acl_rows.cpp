@@ -4,6 +4,21 @@
 #include "common/text.hpp"
 
 namespace lwstune {
+namespace {
+
+std::vector<AclRow> read_rows(Statement found) {
+  std::vector<AclRow> rows;
+  while (found.step()) {
+    AclRow row{std::string(found.text())};
+    const Size axes{found.count(), found.count(), found.count()};
+    if (axes != Size{0, 0, 0}) row.local = axes;
+    if (!found.is_empty()) row.wbsm = static_cast<int>(found.integer());
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+}  // namespace
 
 size_t put_acl_rows(const Store& store, const DeviceId& device, const std::vector<AclRow>& rows) {
   size_t changed = 0;
@@ -20,13 +35,14 @@ size_t put_acl_rows(const Store& store, const DeviceId& device, const std::vecto
 
 std::vector<AclRow> scheduler_rows(const Store& store, const DeviceId& device) {
   std::vector<AclRow> rows = acl_rows(store, device);
+  // A library user may have imported ids that would break the file into other rows.
+  std::erase_if(rows, [](const AclRow& row) { return !is_acl_id(row.id); });
   std::set<std::string> ids;
   for (const AclRow& row : rows) ids.insert(row.id);
   for (const Result& result : store.results_of_program({})) {
     const std::string& id = result.config_id.text;
-    const bool is_writable =
-        id == trimmed(printable(id)) && !contains(id, ";") && !id.starts_with('"');
-    if (result.device == device && result.outcome >= Outcome::baseline_best && is_writable &&
+
+    if (result.device == device && result.outcome >= Outcome::baseline_best && is_acl_id(id) &&
         !ids.contains(id))
       rows.push_back({id, with_three_axes(result.candidate.local)});
   }
@@ -34,17 +50,13 @@ std::vector<AclRow> scheduler_rows(const Store& store, const DeviceId& device) {
 }
 
 std::vector<AclRow> acl_rows(const Store& store, const DeviceId& device) {
-  std::vector<AclRow> rows;
-  for (Statement found = store.database().query(
-           "SELECT id, x, y, z, wbsm FROM acl_rows WHERE device = ? ORDER BY rowid", device.text);
-       found.step();) {
-    AclRow row{std::string(found.text())};
-    const Size axes{found.count(), found.count(), found.count()};
-    if (axes.items() != 0) row.local = axes;
-    if (!found.is_empty()) row.wbsm = static_cast<int>(found.integer());
-    rows.push_back(std::move(row));
-  }
-  return rows;
+  return read_rows(store.database().query(
+      "SELECT id, x, y, z, wbsm FROM acl_rows WHERE device = ? ORDER BY rowid", device.text));
+}
+
+std::vector<AclRow> acl_rows(const Store& store, const DeviceId& device, std::string_view id) {
+  return read_rows(store.database().query(
+      "SELECT id, x, y, z, wbsm FROM acl_rows WHERE device = ? AND id = ?", device.text, id));
 }
 
 }  // namespace lwstune

@@ -11,14 +11,10 @@ struct CheckReport {
   size_t results = 0;  // Intact ones only, as for `binaries`.
   size_t binaries = 0;
   std::vector<std::string> problems;
+  fs::path old_file;  // After a repair, the store as it was.
 };
 
-// Reads every page, decodes every row and verifies every checksum. A repair keeps every row that
-// can still be read, and the file as it was under `damaged_copy(file)`.
+// Reads every page, decodes every row and verifies every checksum. A repair keeps every sound row.
 CheckReport check_store(const fs::path& file, bool repair);
-
-inline fs::path damaged_copy(const fs::path& file) {
-  return file.native() + ".damaged";
-}
 
 }  // namespace lwstune

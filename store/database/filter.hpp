@@ -28,6 +28,7 @@ class Filter {
 
   bool any_kernel() const { return kernel_.empty(); }
   bool picks(const DeviceId& device) const { return any_device_ || devices_.contains(device); }
+  bool picks_id(std::string_view id) const { return contains(id, kernel_); }
   bool picks(const Result& result) const {
     return picks(result.device) &&
            (contains(result.config.kernel, kernel_) || contains(result.label(), kernel_));

@@ -3,7 +3,9 @@
 #include <tuple>
 
 #include "store/database/acl_rows.hpp"
+#include "store/database/prune.hpp"
 #include "store/database/records.hpp"
+#include "store/database/validate.hpp"
 
 namespace lwstune {
 namespace {
@@ -28,9 +30,14 @@ class Merger {
     for (const DeviceFacts& device : from_.devices()) {
       if (!filter_.picks(device.id)) continue;
       into_.put(device);
+      std::vector<AclRow> rows = acl_rows(from_, device.id);
+      std::erase_if(rows, [&](const AclRow& row) { return !filter_.picks_id(row.id); });
+      for (const AclRow& row : rows) checked("ACL row", row.id, [&] { validate(row); });
+      report_.acl_rows += put_acl_rows(into_, device.id, rows);
       if (!filter_.any_kernel()) continue;
-      put_acl_rows(into_, device.id, acl_rows(from_, device.id));
-      for (const Record& record : all_records(from_, device.id)) put_record(into_, record);
+      for (const Record& record : all_records(from_, device.id)) {
+        if (options_.code || record.kind != RecordKind::proof) put_record(into_, record);
+      }
     }
     for (const Result& result : from_.results()) {
       if (filter_.picks(result) && result.outcome != Outcome::pending) add(result);
@@ -40,7 +47,9 @@ class Merger {
     }
     for (const std::string& digest : from_.alias_digests()) {
       auto source = from_.source_of(digest);
-      if (source && programs_.contains(source->id)) into_.put(Alias{digest, std::move(*source)});
+      if (!source || !programs_.contains(source->id)) continue;
+      options_.code ? into_.put(Alias{digest, std::move(*source)})
+                    : void(++report_.sources_left_out);
     }
     return report_;
   }
@@ -50,7 +59,21 @@ class Merger {
     return filter_.any_kernel() || programs_.contains(program);
   }
 
-  void add(const Result& result) {
+  template <class Check>
+  void checked(std::string_view what, std::string_view name, const Check& check) const {
+    try {
+      check();
+    } catch (const Error& error) {
+      fail<DamageError>(
+          "the store {} is damaged at the {} {:.60}: {}; run lwstune check --repair on it",
+          from_.database().path().string(), what, name, error.what());
+    }
+  }
+
+  void add(Result result) {
+    checked("result for", result.label(), [&] { validate(result); });
+    // No file can claim checks that this release does not have, and so escape later ones.
+    result.checks = std::min(result.checks, checks_version);
     programs_.insert(result.config.program);
     programs_.insert(result.candidate_program);
     if (result.trusted && !options_.trusted) {
@@ -111,7 +134,10 @@ bool is_better_supported(const Result& a, const Result& b) {
 MergeReport merge(const Store& from, const Store& into, const Filter& filter,
                   const MergeOptions& options) {
   Transaction transaction(into.database());
-  const MergeReport report = Merger(from, into, filter, options).run();
+  const Bytes before = into.size();
+  MergeReport report = Merger(from, into, filter, options).run();
+  if (options.size_limit)
+    report.was_pruned = make_room_for_import(into, before, *options.size_limit);
   transaction.commit();
   return report;
 }

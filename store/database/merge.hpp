@@ -9,6 +9,10 @@ struct MergeOptions {
   bool binaries = false;
   bool landscapes = true;
   bool trusted = false;  // Also copy results that were tuned with --trust.
+  // Sources, the aliases that lead to them, and stored analyses. A later pass would run the first,
+  // and believe the others of the user's own kernels, so they need the same trust as binaries.
+  bool code = binaries;
+  std::optional<Bytes> size_limit{};  // See `make_room_for_import`.
 };
 
 struct MergeReport {
@@ -18,6 +22,9 @@ struct MergeReport {
   size_t trusted_left_out = 0;
   size_t binaries = 0;
   size_t binaries_left_out = 0;
+  size_t sources_left_out = 0;
+  size_t acl_rows = 0;  // New or changed.
+  bool was_pruned = false;
 };
 
 // Whether `a` rests on more evidence than `b`.

@@ -1,9 +1,12 @@
 #include "store/database/prune.hpp"
+#include "store/database/acl_rows.hpp"
 
 #include <algorithm>
 
 namespace lwstune {
 namespace {
+
+constexpr Bytes empty_store{96 << 10};  // With room to spare.
 
 // The size without free pages, which stay in the file until the transaction commits.
 Bytes used(const Database& database) {
@@ -16,7 +19,7 @@ PruneReport count_rows(const Database& database) {
   const auto count = [&](std::string_view table) {
     return static_cast<size_t>(database.number(fmt::format("SELECT count(*) FROM {}", table)));
   };
-  return {count("results"), count("landscapes"), count("binaries")};
+  return {count("results"), count("landscapes"), count("binaries"), count("acl_rows")};
 }
 
 void drop_orphans(const Database& database) {
@@ -37,6 +40,15 @@ void drop_picked(const Store& store, const Filter& filter, Date before) {
       store.database().run("DELETE FROM results WHERE device = ? AND config_id = ? AND guards = ?",
                            result.device.text, result.config_id.text, guards_text(result.guards));
   }
+  // Imported rows have no date.
+  for (const DeviceFacts& device :
+       before == Date::max() ? store.devices() : std::vector<DeviceFacts>{}) {
+    for (const AclRow& row : acl_rows(store, device.id)) {
+      if (filter.picks(device.id) && filter.picks_id(row.id))
+        store.database().run("DELETE FROM acl_rows WHERE device = ? AND id = ?", device.id.text,
+                             row.id);
+    }
+  }
   for (const BinaryEntry& entry : store.binaries()) {
     if (entry.date < before && filter.any_kernel() && filter.picks(entry.device))
       store.database().run("DELETE FROM binaries WHERE device = ? AND program = ?",
@@ -44,22 +56,45 @@ void drop_picked(const Store& store, const Filter& filter, Date before) {
   }
 }
 
-void shrink(const Database& database, Bytes limit) {
+}  // namespace
+
+bool shrink(const Store& store, Bytes limit, bool may_remove_results) {
+  const Database& database = store.database();
   constexpr std::string_view steps[] = {
-      "DELETE FROM binaries WHERE rowid = (SELECT rowid FROM binaries ORDER BY date, rowid LIMIT "
-      "1)",
+      "DELETE FROM binaries WHERE rowid IN (SELECT rowid FROM binaries ORDER BY date, rowid LIMIT "
+      "(SELECT count(*) / 100 + 1 FROM binaries))",
       "DELETE FROM landscapes WHERE rowid IN (SELECT rowid FROM landscapes ORDER BY rowid LIMIT "
       "16)",
-      "DELETE FROM results WHERE (device, config_id) IN (SELECT device, config_id FROM results "
-      "ORDER BY date LIMIT (SELECT count(*) / 50 + 1 FROM results))"};
-  for (const std::string_view step : steps) {
+      "DELETE FROM results WHERE (device, config_id, guards) IN (SELECT device, config_id, guards "
+      "FROM results ORDER BY date LIMIT (SELECT count(*) / 50 + 1 FROM results))"};
+  database.script("SAVEPOINT shrinking");
+  for (const std::string_view step : std::span(steps).first(may_remove_results ? 3 : 2)) {
     while (used(database) > limit && database.run(step) > 0) {
       if (step == steps[2]) drop_orphans(database);
     }
+    if (step == steps[0] && used(database) > limit) drop_orphans(database);
   }
+  const bool fits = used(database) <= limit;
+  database.script(fits ? "RELEASE shrinking" : "ROLLBACK TO shrinking; RELEASE shrinking");
+  return fits;
 }
 
-}  // namespace
+bool make_room_for_import(const Store& store, Bytes size_before, Bytes limit) {
+  if (store.size() <= std::max(size_before, limit)) return false;
+  if (!shrink(store, limit, false))
+    fail(
+        "the store would pass its limit of {}, even without binaries; raise --store-limit. Nothing "
+        "was imported",
+        format_bytes(limit));
+  return true;
+}
+
+void prune_to(const Store& store, Bytes limit) {
+  if (store.size() <= limit) return;
+  Transaction transaction(store.database());
+  shrink(store, limit, true);
+  transaction.commit();
+}
 
 PruneReport prune(const Store& store, const PruneRules& rules) {
   const Database& database = store.database();
@@ -75,10 +110,21 @@ PruneReport prune(const Store& store, const PruneRules& rules) {
   if (rules.before || !rules.filter.any_kernel())
     drop_picked(store, rules.filter, rules.before.value_or(Date::max()));
   drop_orphans(database);
-  if (rules.size) shrink(database, *rules.size);
+  bool is_over_size = rules.size && !shrink(store, *rules.size, true);
+  // Whoever asks for less than an empty store takes wants it emptied.
+  if (is_over_size && *rules.size < empty_store) {
+    database.script("DELETE FROM binaries; DELETE FROM results");
+    drop_orphans(database);
+    is_over_size = false;
+  }
   const PruneReport after = count_rows(database);
-  const PruneReport report{before.results - after.results, before.landscapes - after.landscapes,
-                           before.binaries - after.binaries, size, used(database)};
+  const PruneReport report{before.results - after.results,
+                           before.landscapes - after.landscapes,
+                           before.binaries - after.binaries,
+                           before.acl_rows - after.acl_rows,
+                           size,
+                           used(database),
+                           is_over_size};
   if (!rules.dry_run) transaction.commit();
   return report;
 }

@@ -23,15 +23,24 @@ struct PruneReport {
   size_t results = 0;
   size_t landscapes = 0;
   size_t binaries = 0;
+  size_t acl_rows = 0;
   Bytes before;
   Bytes after;
+  bool is_over_size = false;  // The rest cannot be pruned, so nothing was removed for the size.
 };
 
 PruneReport prune(const Store& store, const PruneRules& rules);
 
-inline void prune_to(const Store& store, Bytes limit) {
-  if (store.size() > limit) prune(store, {.size = limit});
-}
+// Inside a transaction: removes what `PruneRules::size` says until the store fits. If it cannot be
+// made to fit, removes nothing and returns false.
+bool shrink(const Store& store, Bytes limit, bool may_remove_results);
+
+// Inside an import's transaction: prunes binaries and landscapes if it has grown the store past the
+// limit, and returns whether it did. Throws if results would have to go too.
+bool make_room_for_import(const Store& store, Bytes size_before, Bytes limit);
+
+// For a store that prunes itself.
+void prune_to(const Store& store, Bytes limit);
 
 // Stored devices that are still present by name, but now have a different driver.
 std::vector<DeviceId> stale_devices(const std::vector<DeviceFacts>& stored,

@@ -1,4 +1,5 @@
 #include "store/database/schema.hpp"
+#include <map>
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -103,14 +104,13 @@ Migrations migrations() {
 }
 
 size_t schema_version(const Database& database, Migrations steps) {
-  // One statement, so that another process cannot create the schema between the three answers.
-  Statement row = database.query(
-      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
-      "FROM pragma_application_id, pragma_user_version");
-  row.step();
-  const int64_t owner = row.integer();
-  const uint64_t version = row.count();
-  if (owner == 0 && row.integer() == 0) return 0;
+  Statement objects = database.query("SELECT count(*) FROM sqlite_master");
+  // While that statement is open it holds a lock, so no other process can create the schema between
+  // these three answers.
+  objects.step();
+  const int64_t owner = database.number("PRAGMA application_id");
+  const auto version = static_cast<uint64_t>(database.number("PRAGMA user_version"));
+  if (owner == 0 && objects.integer() == 0) return 0;
   const std::string& name = database.path().native();
   if (owner != application_id) fail("{} is another program's database, not a store", name);
   if (version > steps.size()) {
@@ -118,6 +118,34 @@ size_t schema_version(const Database& database, Migrations steps) {
          version, steps.size());
   }
   return version;
+}
+
+void check_schema(const Database& database, size_t version) {
+  // SQLite keeps each CREATE statement as it was given. A later version's replaces an earlier
+  // one's.
+  std::map<std::string, std::string_view> expected;
+  constexpr std::array scripts{version_1, tables_2};
+  for (const char* script : std::span(scripts).first(version)) {
+    for (const std::string_view statement : split(trimmed(script), ';')) {
+      const std::vector<std::string> parts = words(trimmed(statement).substr(0, 60));
+      if (!parts.empty()) expected[parts[parts[1] == "UNIQUE" ? 3 : 2]] = trimmed(statement);
+    }
+  }
+  const auto refuse = [&](std::string_view why, std::string_view name) {
+    fail<DamageError>(
+        "the store {} has a schema that is not lwstune's ({} {:.60}); run lwstune check --repair",
+        database.path().string(), why, name);
+  };
+  for (Statement row = database.query("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL");
+       row.step();) {
+    const std::string name(row.text());
+    const std::string_view sql = row.text();
+    const auto own = expected.extract(name);
+    // A user's own table or plain index does no harm; a view or a trigger is code.
+    const bool is_harmless = sql.starts_with("CREATE TABLE") || sql.starts_with("CREATE INDEX");
+    if (own ? own.mapped() != sql : !is_harmless) refuse("see", name);
+  }
+  if (!expected.empty()) refuse("it lacks", expected.begin()->first);
 }
 
 void migrate(const Database& database, Migrations steps) {

@@ -14,6 +14,9 @@ Migrations migrations();
 // Throws for another program's database and for a version newer than `steps` makes.
 size_t schema_version(const Database& database, Migrations steps = migrations());
 
+// Throws DamageError unless the tables are those of that version, and there is no view or trigger.
+void check_schema(const Database& database, size_t version);
+
 // Brings the database up to the latest version, in one transaction.
 void migrate(const Database& database, Migrations steps = migrations());
 

@@ -1,9 +1,41 @@
 #include "store/database/sqlite.hpp"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace lwstune {
+namespace {
+
+// A journal that ends so names a super-journal, a file that SQLite deletes after the rollback. We
+// never write one, since no transaction of ours spans two databases.
+bool names_super_journal(const fs::path& journal) {
+  constexpr std::string_view magic = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7";
+  const Descriptor file(::open(journal.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string tail(magic.size(), ' ');
+  const off_t start = lseek(file.get(), -std::ssize(magic), SEEK_END);
+  return start > 0 && read(file.get(), tail.data(), tail.size()) > 0 && tail == magic;
+}
+
+// Throws where SQLite would hang on a file, or harm another. Returns whether there is a journal.
+bool check_files(const fs::path& path) {
+  std::error_code absent;
+  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent))
+    fail("{} is not a store: it is not a regular file", path.string());
+  // SQLite keeps them beside a link's target.
+  const std::string real = fs::weakly_canonical(path, absent);
+  for (const char* ending : {"-journal", "-wal", "-shm"}) {
+    const fs::file_status status = fs::symlink_status(real + ending, absent);
+    if (fs::exists(status) && (!fs::is_regular_file(status) || names_super_journal(real + ending)))
+      fail(
+          "{}{} was not written by lwstune, and could harm other files; remove it to use the store",
+          real, ending);
+  }
+  return fs::exists(real + "-journal", absent);
+}
+
+}  // namespace
 
 Statement::Statement(const Database& database, std::string_view sql)
     : database_(&database), statement_(nullptr, sqlite3_finalize) {
@@ -70,8 +102,7 @@ Database::Database(const fs::path& path, Access access, Duration lock_timeout) :
     }
   }
   // A killed writer leaves an SQLite journal. Even a reader needs write access to roll it back.
-  std::error_code unreadable;
-  const bool has_journal = fs::exists(full.native() + "-journal", unreadable);
+  const bool has_journal = check_files(full);
   const int to_read = has_journal ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
   open(full.c_str(), access == Access::read ? to_read : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
   if (access == Access::write && sqlite3_db_readonly(connection_.get(), "main") == 1) {
@@ -112,6 +143,19 @@ void Database::open(const char* name, int flags) {
   const int code = sqlite3_open_v2(name, &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened, sqlite3_close_v2);
   check(code);
+  // SQLite's advice for a database from someone else. Our own temporary views still work.
+  for (const auto& [option, value] : {std::pair{SQLITE_DBCONFIG_DEFENSIVE, 1},
+                                      {SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0},
+                                      {SQLITE_DBCONFIG_ENABLE_TRIGGER, 0},
+                                      {SQLITE_DBCONFIG_ENABLE_VIEW, 0}}) {
+    sqlite3_db_config(opened, option, value, nullptr);
+  }
+  script("PRAGMA cell_size_check = ON");
+}
+
+void Database::read_despite_damage() const {
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_DEFENSIVE, 0, nullptr);
+  script("PRAGMA writable_schema = ON");
 }
 
 void Database::script(const std::string& sql) const {

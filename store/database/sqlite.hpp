@@ -80,6 +80,10 @@ class Database {
   const fs::path& path() const { return path_; }
   void script(const std::string& sql) const;
 
+  // For a repair. Without it SQLite reads nothing of a file that is cut short or has a damaged
+  // schema.
+  void read_despite_damage() const;
+
   template <class... Values>
   Statement query(std::string_view sql, const Values&... values) const {
     Statement statement(*this, sql);

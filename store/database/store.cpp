@@ -76,6 +76,15 @@ auto decoded(const Database& database, const Read& read) {
   }
 }
 
+size_t checked_version(const Database& database) {
+  // An open statement holds a lock, so no other process can migrate the file between the two steps.
+  Statement lock = database.query("SELECT count(*) FROM sqlite_master");
+  lock.step();
+  const size_t version = schema_version(database);
+  check_schema(database, version);
+  return version;
+}
+
 // A binary's checksum includes its key, so a binary under the wrong device or program fails it.
 std::string checksum(const DeviceId& device, const ProgramId& program, std::string_view answers,
                      std::string_view bytes) {
@@ -94,6 +103,7 @@ Guards parse_guards(std::string_view text) {
 
 Store Store::open(const fs::path& path) {
   Database database(path, Database::Access::write, default_lock_timeout);
+  checked_version(database);
   migrate(database);
   return Store(std::move(database));
 }
@@ -106,7 +116,7 @@ Store Store::read(const fs::path& path, Duration lock_timeout) {
 }
 
 Store Store::read(Database database) {
-  const size_t version = schema_version(database);
+  const size_t version = checked_version(database);
   if (version == 0) migrate(database = Database::in_memory());
   if (version == 1) view_as_current(database);
   return Store(std::move(database));
@@ -253,19 +263,21 @@ std::vector<BinaryEntry> Store::binaries() const {
 
 void Store::put(const Alias& alias) const {
   const auto& [id, spec] = alias.source;
-  database_.run("REPLACE INTO sources VALUES (?, ?, ?, ?, '')", id.text, spec.options,
-                spec.directory, Blob{spec.code});
+  database_.run("REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", id.text, spec.options,
+                spec.directory, Blob{spec.code}, Blob{pack(spec.headers)});
   database_.run("REPLACE INTO aliases VALUES (?, ?)", alias.digest, id.text);
 }
 
 std::optional<Source> Store::source_of(std::string_view digest) const {
   Statement row = database_.query(
-      "SELECT program, code, options, directory FROM aliases JOIN sources USING (program) "
+      "SELECT program, code, options, directory, headers FROM aliases JOIN sources USING (program) "
       "WHERE digest = ?",
       digest);
   if (!row.step()) return std::nullopt;
   const auto next = [&] { return std::string(row.text()); };
-  return Source{{next()}, {CodeKind::source, next(), next(), next()}};
+  Source source{{next()}, {CodeKind::source, next(), next(), next()}};
+  if (!row.is_empty()) decoded(database_, [&] { unpack(row.text()).get_to(source.spec.headers); });
+  return source;
 }
 
 std::vector<std::string> Store::alias_digests() const {

@@ -19,6 +19,9 @@ struct AclRow {
   bool operator==(const AclRow&) const = default;
 };
 
+// Whether a row can hold the id.
+bool is_acl_id(std::string_view id);
+
 // If an id is repeated, its first row wins. Throws, with the line number, at the first bad row.
 std::vector<AclRow> parse_acl(std::string_view text);
 // With `header` false, writes the four-column format that older Arm Compute Library releases read.

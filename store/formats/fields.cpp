@@ -8,34 +8,61 @@
 namespace lwstune {
 namespace {
 
-constexpr int deepest = 16;
+constexpr size_t deepest = 16;
 constexpr size_t most_keys = 4096;  // Objects keep their order, so a lookup is linear.
 // Far more work-items than any device runs, yet few enough that products of axes cannot overflow.
 constexpr long double most_items = 0x1p48L;
 
-}  // namespace
+// Throws for a syntax error, a repeated key, and nesting or objects past the limits.
+class DocumentChecker : public Json::json_sax_t {
+ public:
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(int64_t /*value*/) override { return true; }
+  bool number_unsigned(uint64_t /*value*/) override { return true; }
+  bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
+  bool string(std::string& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool start_object(size_t /*size*/) override { return open(); }
+  bool start_array(size_t /*size*/) override { return open(); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
 
-Json parse_document(std::string_view text) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    using Event = Json::parse_event_t;
-    if (depth > deepest) fail("values are nested more than {} deep", deepest);
-    if (event == Event::object_start) open_objects.emplace_back();
-    if (event == Event::object_end) open_objects.pop_back();
-    if (event != Event::key) return true;
-    if (!open_objects.back().insert(parsed.get<std::string>()).second) {
-      fail("the field {} is given twice", dump(parsed));
-    }
-    if (open_objects.back().size() > most_keys) fail("an object has over {} fields", most_keys);
+  bool key(std::string& name) override {
+    if (!keys_.back().insert(name).second) fail("the field {} is given twice", dump(name));
+    if (keys_.back().size() > most_keys) fail("an object has over {} fields", most_keys);
     return true;
-  };
-  try {
-    return Json::parse(text, watch, true, true);
-  } catch (const Json::exception& error) {
+  }
+
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
     const std::string_view message = error.what();
     fail("not JSON: {}. It must be UTF-8, with no comma before a closing bracket",
          message.substr(message.find(' ') + 1, 300));
   }
+
+ private:
+  bool open() {
+    if (keys_.size() > deepest) fail("values are nested more than {} deep", deepest);
+    keys_.emplace_back();
+    return true;
+  }
+
+  bool close() {
+    keys_.pop_back();
+    return true;
+  }
+
+  std::vector<std::set<std::string>> keys_;  // Of each open object; empty for an array.
+};
+
+}  // namespace
+
+Json parse_document(std::string_view text) {
+  // A parser callback could check the same, but makes the library quadratic in an array of objects.
+  DocumentChecker checker;
+  Json::sax_parse(text, &checker, Json::input_format_t::json, true, true);
+  return Json::parse(text, nullptr, true, true);
 }
 
 void Field::reject(std::string_view why) const {

@@ -1,4 +1,5 @@
 #include "store/formats/image_names.hpp"
+#include "common/text.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -96,6 +97,16 @@ Bytes size_of(const ImageLayout& layout) {
 
 unsigned axes_of(uint32_t image_type) {
   return word_for(Vocabulary::image_type, image_type).count;
+}
+
+bool is_standard(const ImageLayout& layout) {
+  return std::ranges::count(channel_types, layout.channel_type, &Word::constant) > 0 &&
+         std::ranges::count(channel_orders, layout.channel_order, &Word::constant) > 0;
+}
+
+bool is_normalized(const ImageLayout& layout) {
+  return is_standard(layout) &&
+         contains(word_for(Vocabulary::channel_type, layout.channel_type).name, "norm");
 }
 
 }  // namespace lwstune

@@ -22,4 +22,10 @@ Bytes size_of(const ImageLayout& layout);
 // How many numbers an image's size has.
 unsigned axes_of(uint32_t image_type);
 
+// False for a vendor's own format, for which the functions above throw.
+bool is_standard(const ImageLayout& layout);
+
+// Whether its integers stand for numbers from -1 or 0 to 1.
+bool is_normalized(const ImageLayout& layout);
+
 }  // namespace lwstune

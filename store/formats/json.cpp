@@ -45,6 +45,14 @@ std::optional<Json> take_frame(std::string_view& stream) {
   return unpack(body);
 }
 
+void to_json(Json& json, const SharedText& text) {
+  json = *text;
+}
+
+void from_json(const Json& json, SharedText& text) {
+  text = json.get<std::string>();
+}
+
 void to_json(Json& json, const Size& size) {
   json = nullptr;
   for (const size_t axis : size) json.push_back(axis);
@@ -106,7 +114,9 @@ void to_json(Json& json, const KernelAnalysis& analysis) {
   json = {{"version", analysis.version},
           {"absent", analysis.absent},
           {"present", Json::array()},
-          {"parameters", analysis.parameters}};
+          {"parameters", Json::array()}};
+  for (const auto& [kind, type] : analysis.parameters)
+    json["parameters"].push_back(Json::array({kind, type}));
   for (const auto& [fact, construct] : analysis.present)
     json["present"].push_back(Json::array({fact, construct}));
 }
@@ -117,7 +127,8 @@ void from_json(const Json& json, KernelAnalysis& analysis) {
   if (analysis.version != checks_version) return;
   json.at("absent").get_to(analysis.absent);
   for (const Json& use : json.at("present")) analysis.present.push_back({use.at(0), use.at(1)});
-  json.at("parameters").get_to(analysis.parameters);
+  for (const Json& parameter : json.at("parameters"))
+    analysis.parameters.push_back({parameter.at(0), parameter.at(1)});
 }
 
 void to_json(Json& json, const Variant& variant) {

@@ -42,6 +42,8 @@ void from_json(const Json& json, Id<Tag>& id) {
   json.get_to(id.text);
 }
 
+void to_json(Json& json, const SharedText& text);
+void from_json(const Json& json, SharedText& text);
 void to_json(Json& json, const Size& size);
 void from_json(const Json& json, Size& size);
 void to_json(Json& json, const DeviceFacts& facts);

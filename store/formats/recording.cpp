@@ -3,6 +3,7 @@
 #include <set>
 
 #include "store/formats/fields.hpp"
+#include "store/formats/file_kind.hpp"
 
 namespace lwstune {
 namespace {
@@ -64,6 +65,8 @@ Recording read_recording(const fs::path& file) {
   try {
     return read_document(Field(parse_document(text)));
   } catch (const Error& error) {
+    if (const std::string_view kind = kind_of_json(text); !kind.empty() && kind != recording_kind)
+      fail("{} is not a recording, but {}", file.string(), kind);
     fail("{}: {}", file.string(), error.what());
   }
 }

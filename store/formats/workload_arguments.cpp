@@ -22,20 +22,6 @@ long double read_number(const Field& field, Element element) {
   return number;
 }
 
-// "float4" is four floats.
-std::optional<std::pair<Element, size_t>> vector_type(std::string_view name) {
-  const size_t digits = std::min(name.find_first_of("123456789"), name.size());
-  const auto elements = names(Element{});
-  const auto* const element = std::ranges::find(elements, name.substr(0, digits));
-  for (const size_t width : {1UL, 2UL, 3UL, 4UL, 8UL, 16UL}) {
-    if (element != elements.end() &&
-        name.substr(digits) == (width == 1 ? "" : std::to_string(width))) {
-      return std::pair{static_cast<Element>(element - elements.begin()), width};
-    }
-  }
-  return std::nullopt;
-}
-
 // In OpenCL C a 3-component vector has the size of a 4-component one.
 size_t padded(size_t width) {
   return width == 3 ? 4 : width;
@@ -48,7 +34,7 @@ ScalarArgument read_scalar(const Field& field, Element element, size_t width) {
   for (size_t at = 0; at < width; ++at) {
     encode(element, read_number(parts[at], element), &bytes[at * size_of(element)]);
   }
-  return {bytes};
+  return {bytes, element};
 }
 
 ScalarArgument read_hex(const Field& field) {

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "store/formats/file_kind.hpp"
 #include "store/formats/workload_arguments.hpp"
 #include "store/formats/workload_file.hpp"
 #include "store/formats/workload_space.hpp"
@@ -8,6 +9,7 @@ namespace lwstune {
 namespace {
 
 constexpr Bytes largest_workload{16 << 20};
+constexpr Bytes largest_expansion{32 << 20};
 constexpr Bytes largest_code{256 << 20};
 constexpr uint64_t format_version = 1;
 
@@ -60,6 +62,10 @@ void read_range(const Scope& scope, Launch& launch) {
     return size;
   };
   launch.offset = like_global("offset", 0);
+  for (unsigned axis = 0; axis < launch.offset.dims(); ++axis) {
+    if (launch.offset[axis] > SIZE_MAX - launch.global[axis])
+      scope.at("offset").reject("with the global size it passes the largest id");
+  }
   launch.baseline = like_global("baseline", 1);
   if (const auto fit = scope.find("fit")) launch.fit = fit->name<Fit>();
   if (const auto candidates = scope.find("candidates")) {
@@ -137,19 +143,33 @@ class WorkloadReader {
       spec.root = (folder_ / root).lexically_normal();
       spec.directory = spec.root + directory;
     }
-    auto& known = programs_[Hasher().add(file.native()).add(spec.options).add(directory).finish()];
+    auto& known = programs_[Hasher()
+                                .add(file.native())
+                                .add(name_of(spec.kind))
+                                .add(spec.options)
+                                .add(spec.directory)
+                                .add(spec.root)
+                                .finish()];
     if (known) return known;
-    spec.code = name.blame([&] {
-      if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
-      return read_file(file, largest_code);
-    });
-    if (spec.code.empty()) name.reject(file.string() + " is empty");
-    // Drop a UTF-8 byte-order mark, which breaks drivers that put a header before the source.
-    if (!captured && spec.code.starts_with("\xef\xbb\xbf")) spec.code.erase(0, 3);
+    spec.code = name.blame([&] { return code_of(file, captured); });
     return known = std::make_shared<const ProgramSpec>(std::move(spec));
   }
 
+  // Each file is held once, however many launches and spellings of its path there are.
+  SharedText code_of(const fs::path& file, bool captured) {
+    std::error_code absent;
+    const std::pair key{fs::weakly_canonical(file, absent), captured};
+    if (const auto found = codes_.find(key); found != codes_.end()) return found->second;
+    if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
+    std::string code = read_file(file, largest_code);
+    if (code.empty()) fail("{} is empty", file.string());
+    // Editors add this byte-order mark, and drivers that put a header before the source fail on it.
+    if (!captured && code.starts_with("\xef\xbb\xbf")) code.erase(0, 3);
+    return codes_[key] = std::move(code);
+  }
+
   fs::path folder_;
+  std::map<std::pair<fs::path, bool>, SharedText> codes_;
   std::map<std::string, std::shared_ptr<const ProgramSpec>> programs_;
 };
 
@@ -177,6 +197,12 @@ std::vector<Launch> parse_workload(std::string_view text, const fs::path& folder
   const auto list = top.find("launches");
   if (!list) return {reader.read(top, top)};
   std::vector<Launch> launches;
+  // Each launch gets a copy of what it takes from the top, so that counts once for each.
+  const size_t inherited = dump(document).size() - dump(list->json()).size();
+  if (list->json().size() * inherited > largest_expansion.count)
+    list->reject(fmt::format(
+        "with the fields at the top written out for each, they are over the limit of {}",
+        format_bytes(largest_expansion)));
   for (const Field& own : list->elements()) {
     check_keys(own, false);
     launches.push_back(reader.read(own, top));
@@ -190,6 +216,8 @@ std::vector<Launch> read_workload(const fs::path& file) {
   try {
     return parse_workload(text, fs::absolute(file).parent_path());
   } catch (const Error& error) {
+    if (const std::string_view kind = kind_of_json(text); !kind.empty() && kind != workload_kind)
+      fail("{} is not a workload file, but {}", file.string(), kind);
     fail("{}: {}", file.string(), error.what());
   }
 }

@@ -52,6 +52,7 @@ void read_space(const FieldFinder& find, Launch& launch) {
   if (extents.empty() || extents.size() > Size::max_dims)
     problem.reject("expected one to three named sizes");
   launch.global = {static_cast<unsigned>(extents.size()), extents.data()};
+  launch.global = problem.blame([&] { return Field(Json(launch.global)).size(); });
   space.constraints = read_expressions(find("constraints", false));
   space.global = read_expressions(find("global", true));
   space.local = read_expressions(find("local", false));

@@ -85,6 +85,7 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
                {"options", program.options},
                {"directory", program.directory}};
 
+  if (!program.headers.empty()) json["root"] = headers_folder;
   if (!launch.kernel.empty()) {
     json["kernel"] = launch.kernel;
     json.update(launch.space ? describe_space(*launch.space, launch.global)

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 
+#include <bit>
 #include <cstring>
 #include <map>
 
@@ -64,7 +65,8 @@ std::map<size_t, Result> read_notes(const fs::path& file, std::vector<DeviceFact
 JournalWriter::JournalWriter(const fs::path& folder) : notes_(folder / (unique_name() + ".notes")) {
   // Write real zeros, not a sparse file: touching a mapped hole on a full disk raises SIGBUS.
   const fs::path counts = fs::path(notes_).replace_extension(".counts");
-  write_file(counts, std::string(sizeof(File), '\0'));
+  make_private_folders(folder);
+  write_file(counts, std::string(sizeof(Counts), '\0'));
   const Descriptor file(open(counts.c_str(), O_RDWR | O_CLOEXEC));
   // The mapping holds this lock until the process ends, which is how `drop_ended` can tell.
   flock(file.get(), LOCK_SH);
@@ -75,6 +77,20 @@ JournalWriter::JournalWriter(const fs::path& folder) : notes_(folder / (unique_n
 
 void JournalWriter::announce(const fs::path& folder) {
   append_file(folder / "seen", "");
+}
+
+void JournalWriter::announce_failure(const fs::path& folder) {
+  append_file(folder / "failed", "");
+}
+
+bool JournalWriter::grow(size_t slot) noexcept try {
+  const size_t wanted = std::min(slots, std::bit_ceil(slot + 64));
+  grow_file(fs::path(notes_).replace_extension(".counts"),
+            sizeof(Counts) + wanted * sizeof file_->usage[0]);
+  reserved_ = wanted;
+  return true;
+} catch (const std::exception&) {
+  return false;
 }
 
 void JournalWriter::note(const DeviceFacts& device) const {
@@ -96,7 +112,7 @@ void Journal::drop_ended(const fs::path& folder, size_t spared) {
   std::error_code gone;
   for (const fs::path& path : list_folder(folder)) {
     if (path.extension() != ".counts") continue;
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK));
     const fs::file_time_type time = fs::last_write_time(path, gone);
     // A journal that was just created may not be locked yet.
     const bool is_new = fs::file_time_type::clock::now() - time < std::chrono::seconds(2);
@@ -111,13 +127,15 @@ void Journal::drop_ended(const fs::path& folder, size_t spared) {
 }
 
 Journal Journal::read(const fs::path& folder) {
-  Journal journal{.saw_opencl = fs::exists(folder / "seen")};
+  Journal journal{.saw_opencl = fs::exists(folder / "seen"),
+                  .is_incomplete = fs::exists(folder / "failed")};
   std::map<std::pair<DeviceId, ConfigId>, size_t> places;
   const auto file = std::make_unique<JournalWriter::File>();
   for (fs::path path : list_folder(folder)) {
     if (path.extension() != ".counts") continue;
     const std::string bytes = read_if_there(path);
-    if (bytes.size() != sizeof *file) continue;
+    if (bytes.size() < sizeof(Counts) || bytes.size() > sizeof *file) continue;
+    *file = {};
     std::memcpy(static_cast<void*>(file.get()), bytes.data(), bytes.size());
     add_all(journal.counts.totals, file->counts.totals);
     add_all(journal.counts.launches, file->counts.launches);

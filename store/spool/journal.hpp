@@ -33,15 +33,19 @@ class JournalWriter {
   explicit JournalWriter(const fs::path& folder);
   // Records only that a process loaded the interceptor, which is cheaper than creating a journal.
   static void announce(const fs::path& folder);
+  // Says that a process has no journal. It needs no room on the disk.
+  static void announce_failure(const fs::path& folder);
 
   // These counters are lock-free and live in a mapped file. It is never unmapped, since hosts may
   // call OpenCL from exit handlers.
   void count(Counter counter) { add(file_->counts.totals[static_cast<size_t>(counter)], 1); }
   void count_launch(Reason why) { add(file_->counts.launches[static_cast<size_t>(why)], 1); }
   void count_build(Reason why) { add(file_->counts.builds[static_cast<size_t>(why)], 1); }
-  void add_launch(size_t slot) { add(file_->usage[slot][0], 1); }
+  void add_launch(size_t slot) {
+    if (reserve(slot)) add(file_->usage[slot][0], 1);
+  }
   void add_time(size_t slot, Duration time) {
-    add(file_->usage[slot][1], static_cast<uint64_t>(time.count()));
+    if (reserve(slot)) add(file_->usage[slot][1], static_cast<uint64_t>(time.count()));
   }
 
   void note(const DeviceFacts& device) const;
@@ -60,13 +64,19 @@ class JournalWriter {
     std::atomic_ref(total).fetch_add(amount, std::memory_order_relaxed);
   }
 
+  // The file grows with the slots in use. False if it cannot.
+  bool reserve(size_t slot) noexcept { return slot < reserved_ || grow(slot); }
+  bool grow(size_t slot) noexcept;
+
   fs::path notes_;
+  std::atomic<size_t> reserved_ = 0;
   File* file_ = nullptr;
 };
 
 // The journals of all the processes of one run, added up.
 struct Journal {
   bool saw_opencl = false;
+  bool is_incomplete = false;  // A process could not write its journal.
   Counts counts;
   std::vector<DeviceFacts> devices;
   std::vector<Result> launches;  // One per configuration, with its usage.

@@ -34,7 +34,8 @@ std::optional<ServiceStatus> ServiceStatus::read(const Spool& spool) {
 
 std::optional<Descriptor> lock_service(const Spool& spool) {
   make_private_folders(spool.service_lock().parent_path());
-  Descriptor file(open(spool.service_lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  Descriptor file(
+      open(spool.service_lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
   if (file.get() < 0) fail_on_file("create", spool.service_lock());
   // Retry, since `is_service_running` holds the lock for a moment when it checks.
   for (int tries = 0; tries < 20; ++tries) {
@@ -45,7 +46,7 @@ std::optional<Descriptor> lock_service(const Spool& spool) {
 }
 
 bool is_service_running(const Spool& spool) {
-  const Descriptor file(open(spool.service_lock().c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file(open(spool.service_lock().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   return file.get() >= 0 && flock(file.get(), LOCK_SH | LOCK_NB) != 0;
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <sys/stat.h>
 #include <set>
 
 #include "store/formats/json.hpp"
@@ -10,6 +11,21 @@
 
 namespace lwstune {
 namespace {
+
+constexpr Bytes workload_file_size{2048};  // Roughly.
+constexpr Bytes largest_alias{512 << 20};
+
+std::string code_name(const ProgramSpec& program) {
+  return digest(program.code) + (program.kind == CodeKind::source ? ".cl" : ".code");
+}
+
+// The path may have come from a store, and must not lead out of the capture.
+const std::string& below_root(const std::string& path) {
+  const fs::path inside = fs::path(path).relative_path().lexically_normal();
+  if (!path.starts_with('/') || (!inside.empty() && *inside.begin() == ".."))
+    fail("the header path {} leads above /", path);
+  return path;
+}
 
 // Other processes add and remove files meanwhile; one that has gone counts as empty.
 uint64_t size_if_there(const fs::path& file) {
@@ -20,8 +36,11 @@ uint64_t size_if_there(const fs::path& file) {
 
 std::optional<Source> read_alias(const fs::path& file) {
   try {
-    const Json json = unpack(read_file(file));
-    return Source{json.at(0), {CodeKind::source, json.at(1), json.at(2), json.at(3)}};
+    const Json json = unpack(read_file(file, largest_alias));
+    Source source{json.at(0),
+                  {CodeKind::source, json.at(1).get<std::string>(), json.at(2), json.at(3)}};
+    if (json.size() > 4) json[4].get_to(source.spec.headers);
+    return source;
   } catch (const std::exception&) {
     return std::nullopt;  // Absent or damaged: either way the binary's origin is unknown.
   }
@@ -31,44 +50,60 @@ std::optional<Source> read_alias(const fs::path& file) {
 
 Bytes Spool::size() const {
   Bytes total;
-  std::set<fs::path> counted_names;
-  std::vector<fs::path> folders{PassFolder{inbox()}.captures(), damaged()};
-  for (const fs::path& pass : list_folder(passes())) folders.push_back(PassFolder{pass}.captures());
-  for (const fs::path& folder : folders) {
-    for (const fs::path& capture : list_folder(folder)) {
-      for (const fs::path& file : list_folder(capture)) {
-        if (file.extension() == ".bin" && counted_names.insert(file.filename()).second) {
-          total.count += size_if_there(file);
-        }
+  std::set<ino_t> counted;
+  // With a slash, so that the spool itself may be a link to a larger disk.
+  for (std::vector<fs::path> folders{root_ / ""}; !folders.empty();) {
+    const std::vector<fs::path> paths = list_folder(folders.back());
+    folders.pop_back();
+    for (const fs::path& path : paths) {
+      struct stat status {};
+      if (lstat(path.c_str(), &status) != 0) continue;
+      if (S_ISDIR(status.st_mode)) {
+        folders.push_back(path);
+      } else if (status.st_nlink == 1 || counted.insert(status.st_ino).second) {
+        total.count += static_cast<uint64_t>(status.st_size);
       }
     }
   }
   return total;
 }
 
-FileFill Spool::add_blob(const fs::path& capture, std::string_view bytes,
-                         std::string_view extension) const {
-  const std::string checksum = digest(bytes);
-  const std::string name = checksum + std::string(extension);
-  const fs::path shared = root_ / "blobs" / name;
-  make_private_folders(capture);
-  make_private_folders(shared.parent_path());
-  std::error_code unlinked;
-  if (size_if_there(shared) == bytes.size()) fs::create_hard_link(shared, capture / name, unlinked);
-  if (size_if_there(capture / name) != bytes.size()) {
-    write_file(capture / name, bytes);
-    fs::create_hard_link(capture / name, shared, unlinked);
-  }
-  return {capture / name, checksum};
+Bytes Spool::room_for(const ProgramSpec& program) const {
+  const bool is_here = fs::exists(root_ / "blobs" / code_name(program));
+  return workload_file_size + (is_here ? Bytes{} : size_of(program));
 }
 
-void Spool::publish(const fs::path& capture, std::string_view name, Launch launch) const {
-  for (Memory& memory : launch.memory)
-    memory.fill = add_blob(capture, *std::get<BytesFill>(memory.fill).bytes, ".bin");
-  const bool is_source = launch.program->kind == CodeKind::source;
-  const fs::path code = add_blob(capture, launch.program->code, is_source ? ".cl" : ".code").path;
-  write_file(capture / fmt::format("{}.json", name),
-             format_capture(launch, code.filename().native()));
+Bytes Spool::add_blob(const fs::path& file, const std::string& name, std::string_view bytes) const {
+  const fs::path shared = root_ / "blobs" / name;
+  make_private_folders(file.parent_path());
+  make_private_folders(shared.parent_path());
+  std::error_code unlinked;
+  if (size_if_there(shared) == bytes.size()) fs::create_hard_link(shared, file, unlinked);
+  if (fs::exists(file) && size_if_there(file) == bytes.size()) return {};
+  write_file(file, bytes);
+  fs::create_hard_link(file, shared, unlinked);
+  return {bytes.size()};
+}
+
+Bytes Spool::publish(const fs::path& capture, std::string_view name, Launch launch) const {
+  Bytes written;
+  for (Memory& memory : launch.memory) {
+    const auto bytes = std::get<BytesFill>(memory.fill).bytes;
+    const std::string checksum = digest(*bytes);
+    written += add_blob(capture / (checksum + ".bin"), checksum + ".bin", *bytes);
+    memory.fill = FileFill{checksum + ".bin", checksum};
+  }
+  const ProgramSpec& program = *launch.program;
+  const std::string code = code_name(program);
+  written += add_blob(capture / code, code, program.code);
+  // Under their own absolute paths, so that the options and the program's id stay as they are.
+  const std::string root = capture / headers_folder;
+  for (const auto& [path, text] : program.headers)
+    written += add_blob(root + below_root(path), digest(text) + ".h", text);
+  if (!program.headers.empty()) make_private_folders(root + below_root(program.directory));
+  const std::string text = format_capture(launch, code);
+  write_file(capture / fmt::format("{}.json", name), text);
+  return written + Bytes{text.size()};
 }
 
 void Spool::sweep() const {
@@ -83,11 +118,13 @@ void Spool::forget_blob(const fs::path& file) const {
   fs::remove(root_ / "blobs" / file.filename(), gone);
 }
 
-void Spool::add(const Alias& alias) const {
+Bytes Spool::add(const Alias& alias) const {
   const auto& [id, spec] = alias.source;
   make_private_folders(root_ / "aliases");
-  write_file(root_ / "aliases" / alias.digest,
-             pack(Json::array({id, spec.code, spec.options, spec.directory})));
+  const std::string bytes =
+      pack(Json::array({id, spec.code, spec.options, spec.directory, spec.headers}));
+  write_file(root_ / "aliases" / alias.digest, bytes);
+  return {bytes.size()};
 }
 
 std::optional<Source> Spool::source_of(const std::string& digest) const {
@@ -122,7 +159,9 @@ PassFolder::Deferred PassFolder::deferred() const {
 }
 
 PassLock::PassLock(const fs::path& path)
-    : folder_{path}, lock_(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    : folder_{path},
+      lock_(open((path / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600)) {
+  // A file and not the folder, since NFS gives an exclusive lock only to a writer.
   if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) lock_ = Descriptor();
 }
 

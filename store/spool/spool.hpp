@@ -17,35 +17,41 @@ namespace lwstune {
 //   passes/NAME/captures/KEY/   the workloads of one configuration or build, with their files
 //   inbox/                   the same two folders, shared by the hosts that the service tunes for
 //   damaged/KEY/             captures that the service could not read
-//   service.lock, service.json   whether a service runs, and its status
+//   service.json             the service's status
+//
+// The service's lock is STORE.lock, so that deleting the spool does not let a second one start.
 class Spool {
  public:
-  explicit Spool(const fs::path& store) : root_(fs::absolute(store).native() + ".spool") {}
+  explicit Spool(const fs::path& store)
+      : root_((store.empty() ? store : fs::absolute(store)).native() + ".spool") {}
 
   fs::path passes() const { return root_ / "passes"; }
 
   fs::path inbox() const { return root_ / "inbox"; }
   fs::path damaged() const { return root_ / "damaged"; }
-  fs::path service_lock() const { return root_ / "service.lock"; }
+  fs::path service_lock() const { return fs::path(root_).replace_extension(".lock"); }
   fs::path service_status() const { return root_ / "service.json"; }
 
-  // The total size of captured buffers and images, counting identical contents once.
+  // Of all its files. One that has several names counts once.
   Bytes size() const;
 
+  // What a capture of this program adds, besides its launch's memory.
+  Bytes room_for(const ProgramSpec& program) const;
+
   // Writes a capture. The workload file goes last, so its presence means the capture is complete.
-  void publish(const fs::path& capture, std::string_view name, Launch launch) const;
+  // Returns the bytes that it wrote, as `add` does.
+  Bytes publish(const fs::path& capture, std::string_view name, Launch launch) const;
   // Deletes the blobs that no capture links to.
   void sweep() const;
   // Removes a capture's file from blobs/, so that no later capture shares it if it is damaged.
   void forget_blob(const fs::path& file) const;
 
-  void add(const Alias& alias) const;
+  Bytes add(const Alias& alias) const;
   std::optional<Source> source_of(const std::string& digest) const;
   void move_aliases_to(const Store& store) const;
 
  private:
-  FileFill add_blob(const fs::path& capture, std::string_view bytes,
-                    std::string_view extension) const;
+  Bytes add_blob(const fs::path& file, const std::string& name, std::string_view bytes) const;
 
   fs::path root_;
 };

@@ -80,6 +80,25 @@ void scalars() {
   host.print(data);
 }
 
+// The first three launches are on zeros.
+void warm_up() {
+  const Host host;
+  const cl::Program program = host.build(twist_source);
+  const cl::Buffer data = host.buffer();
+  for (int frame = 0; frame < 12; ++frame) {
+    host.queue.enqueueFillBuffer(data, frame < 3 ? 0U : 9U, 0, items * sizeof(cl_uint));
+    host.launch(Host::twist(program, data)).wait();
+  }
+  host.print(data);
+}
+
+void task() {
+  const Host host;
+  const cl::Buffer data = host.buffer();
+  clEnqueueTask(host.queue(), Host::twist(host.build(twist_source), data)(), 0, nullptr, nullptr);
+  host.print(data);
+}
+
 void untunable() {
   const Host host;
   const cl::Program program = host.build(std::string(twist_source) + R"(
@@ -136,5 +155,6 @@ void shapes() {
 Scenarios argument_scenarios() {
   return {{"plain", plain},         {"own_size", own_size}, {"driver_choice", driver_choice},
           {"buffers", buffers},     {"images", images},     {"scalars", scalars},
-          {"untunable", untunable}, {"large", large},       {"shapes", shapes}};
+          {"untunable", untunable}, {"large", large},       {"shapes", shapes},
+          {"warm_up", warm_up},     {"task", task}};
 }

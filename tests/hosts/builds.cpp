@@ -18,6 +18,13 @@ void from_file() {
   host.use(host.build(text_of("twist.cl"), argument));
 }
 
+// Like `from_file`, but step.h is another by the time that the program ends.
+void edits_header() {
+  std::ofstream("step.h") << "#define STEP get_local_size(0)\n";
+  from_file();
+  std::ofstream("step.h") << "#define STEP 1\n";
+}
+
 // As OpenCV and pyopencl do.
 void own_cache() {
   const Host host;
@@ -138,7 +145,7 @@ void cycles() {
 }  // namespace
 
 Scenarios build_scenarios() {
-  return {{"from_file", from_file}, {"own_cache", own_cache},     {"linked", linked},
-          {"from_il", from_il},     {"two_devices", two_devices}, {"questions", questions},
-          {"cycles", cycles}};
+  return {{"from_file", from_file}, {"own_cache", own_cache},      {"linked", linked},
+          {"from_il", from_il},     {"two_devices", two_devices},  {"questions", questions},
+          {"cycles", cycles},       {"edits_header", edits_header}};
 }

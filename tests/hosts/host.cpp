@@ -66,6 +66,7 @@ void Host::use(const cl::Program& program) const {
 int main(int argc, char** argv) try {
   Scenarios scenarios = argument_scenarios();
   scenarios.merge(build_scenarios());
+  scenarios.merge(generated_scenarios());
   scenarios.merge(lifetime_scenarios());
   scenarios.merge(range_scenarios());
   argument = argc > 2 ? argv[2] : "";

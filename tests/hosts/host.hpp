@@ -52,5 +52,6 @@ extern std::string argument;
 using Scenarios = std::map<std::string, void (*)()>;
 Scenarios argument_scenarios();
 Scenarios build_scenarios();
+Scenarios generated_scenarios();
 Scenarios lifetime_scenarios();
 Scenarios range_scenarios();

@@ -142,6 +142,22 @@ void own_sqlite() {
   sqlite3_close(database);
 }
 
+// SQLite refuses this once anything in the process has used it.
+void configures_sqlite() {
+  const Host host;
+  host.use(host.build(twist_source));
+  fmt::print("{}\n", sqlite3_config(SQLITE_CONFIG_MULTITHREAD));
+}
+
+// The file takes the number of the stream that was closed.
+void reuses_stderr() {
+  close(STDERR_FILENO);
+  std::FILE* file = std::fopen("own.txt", "w");
+  const Host host;
+  host.use(host.build(twist_source));
+  std::fclose(file);
+}
+
 void mistakes() {
   const Host host;
   const cl::Program program = host.build(twist_source);
@@ -210,5 +226,7 @@ Scenarios lifetime_scenarios() {
           {"own_sqlite", own_sqlite},
           {"mistakes", mistakes},
           {"introspection", introspection},
-          {"looping", looping}};
+          {"looping", looping},
+          {"configures_sqlite", configures_sqlite},
+          {"reuses_stderr", reuses_stderr}};
 }

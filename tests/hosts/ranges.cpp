@@ -42,6 +42,35 @@ void awkward() {
   fmt::print("callbacks: {}\n", callbacks.load());
 }
 
+// One thread launches, and another reads through the same in-order queue. Each read must see whole
+// launches.
+void shared_queue() {
+  const Host host;
+  constexpr size_t prime = 1021;
+  const cl::Buffer data = host.buffer(prime);
+  const cl::Kernel kernel =
+      kernel_of(host.build("kernel void raise(global uint* data) { ++data[get_global_id(0)]; }"),
+                "raise", data);
+  std::atomic<bool> is_done = false;
+  size_t torn = 0;
+  std::thread reader([&] {
+    for (std::vector<cl_uint> numbers(prime); !is_done; std::this_thread::yield()) {
+      cl::Event read;
+      host.queue.enqueueReadBuffer(data, CL_FALSE, 0, prime * sizeof(cl_uint), numbers.data(),
+                                   nullptr, &read);
+      read.wait();
+      torn += numbers.back() - numbers.front() != prime - 1;
+    }
+  });
+  for (int round = 0; round < 3000; ++round) {
+    host.queue.enqueueNDRangeKernel(kernel, cl::NullRange, prime, 1);
+    if (round % 4 == 0) host.queue.finish();
+  }
+  is_done = true;
+  reader.join();
+  fmt::print("{} torn\n", torn);
+}
+
 // The argument is a number of items.
 void sized() {
   const Host host;
@@ -81,5 +110,8 @@ void drifting() {
 }  // namespace
 
 Scenarios range_scenarios() {
-  return {{"awkward", awkward}, {"sized", sized}, {"drifting", drifting}};
+  return {{"awkward", awkward},
+          {"sized", sized},
+          {"drifting", drifting},
+          {"shared_queue", shared_queue}};
 }

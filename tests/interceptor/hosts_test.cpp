@@ -28,6 +28,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Manner{"ForkAndExec", "children", " 2 hits"},
                     Manner{"CallsAfterExit", "after_exit", " 2 hits"},
                     Manner{"OwnSqlite", "own_sqlite", " 1 hit"},
+                    Manner{"ConfiguresSqlite", "configures_sqlite", " 1 hit"},
                     Manner{"IllegalLaunches", "mistakes", "1 launch: 1 hit"},
                     Manner{"AsksForTimestamps", "introspection", " 1 hit"},
                     Manner{"EnabledTimestamps", "introspection profiling", " 1 hit"},

@@ -41,6 +41,11 @@ TEST_F(Splits, AreFoundOnlyForKernelsThatAreBlindToTheirRange) {
   EXPECT_FALSE(result_of("twist").is_split());
 }
 
+TEST_F(Splits, AreNeverTornByAnotherThreadsCommand) {
+  force(host("shared_queue"), {64});
+  EXPECT_EQ(lwstune("run", host("shared_queue")).out, "0 torn\n");
+}
+
 using Nearest = Scratch;
 
 TEST_F(Nearest, IsOffByDefaultAndCountedApart) {

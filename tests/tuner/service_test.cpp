@@ -125,6 +125,14 @@ TEST_F(Service, SaysWhatHostsCouldNotCapture) {
   EXPECT_THAT(stop().err, HasSubstr("twist 262144: linked-program; build it with clBuildProgram"));
 }
 
+TEST_F(Service, OutlivesItsSpoolAndStaysTheOnlyOne) {
+  serve();
+  remove_folder(Spool(store_path).inbox().parent_path());
+  EXPECT_THAT(lwstune("serve").err, HasSubstr("running for"));
+  lwstune("run --capture", host("plain"));
+  await("tuned");
+}
+
 TEST_F(Service, KeepsToItsBudget) {
   lwstune("run --capture", host("plain"));
   serve("--budget 1ms");

@@ -16,27 +16,6 @@ namespace {
 // costs another build. After this many builds the whole source is built instead.
 constexpr int most_guesses = 8;
 
-// The macros that -D options define, each as "NAME body". Drivers differ on where a body with
-// blanks ends, so it is taken to run to the next option.
-std::vector<std::string> defined_macros(std::string_view options) {
-  std::vector<std::string> macros;
-  bool is_open = false;
-  for (const std::string& word : option_words(options)) {
-    if (word.starts_with("-D")) {
-      macros.push_back(word.substr(2));
-      is_open = true;
-    } else if (word.starts_with("-I") || word.starts_with("-cl-")) {
-      is_open = false;
-    } else if (is_open) {
-      macros.back().append(" ").append(word);
-    }
-  }
-  for (std::string& macro : macros) {
-    if (const size_t sign = macro.find('='); sign != std::string::npos) macro[sign] = ' ';
-  }
-  return macros;
-}
-
 }  // namespace
 
 Analyzer::Analyzer(cl_context context, cl_device_id device, const ProgramSpec& program,
@@ -62,7 +41,7 @@ Analyzer::Analyzer(cl_context context, cl_device_id device, const ProgramSpec& p
     refusal_ = {.refusal = Reason::not_shape_free, .refusal_detail = "a directive about " + name};
     return;
   }
-  whole_.text = program.code.substr(program.code.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  whole_.text = program.code->substr(program.code->starts_with("\xef\xbb\xbf") ? 3 : 0);
   // C++ for OpenCL calls functions without naming them, so its source is never cut.
   if (contains(options, "++")) return;
   if (auto flat = flatten(program.code, identity.headers)) {

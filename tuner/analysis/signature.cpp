@@ -25,6 +25,13 @@ Kind declared_kind(cl_kernel kernel, cl_uint index) {
   return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Kind::value : Kind::buffer;
 }
 
+// Signed and unsigned integers of one size convert without a change of bits.
+bool is_one_of(Element given, const Elements& declared) {
+  return declared.empty() || std::ranges::any_of(declared, [&](Element element) {
+           return is_integer(element) == is_integer(given) && size_of(element) == size_of(given);
+         });
+}
+
 bool fits(const Argument& argument, const Launch& launch, Kind declared) {
   if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
     return declared == (launch.memory[memory->index].image ? Kind::image : Kind::buffer);
@@ -43,16 +50,26 @@ bool fits(const Argument& argument, const Launch& launch, Kind declared) {
 
 }  // namespace
 
-std::vector<ParameterKind> parameters_of(cl_kernel kernel) {
-  std::vector<ParameterKind> kinds(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
-  for (cl_uint index = 0; index < kinds.size(); ++index)
-    kinds[index] = declared_kind(kernel, index);
-  return kinds;
+std::vector<Parameter> parameters_of(cl_kernel kernel) {
+  std::vector<Parameter> parameters(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  for (cl_uint index = 0; index < parameters.size(); ++index) {
+    const std::string type =
+        ask(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME).value;
+    parameters[index] = {declared_kind(kernel, index), type.substr(0, type.find('\0'))};
+  }
+  return parameters;
 }
 
-void check_arguments(const std::vector<ParameterKind>& parameters, const Launch& launch) {
+void check_arguments(const std::vector<Parameter>& parameters, const std::vector<Elements>& types,
+                     const Launch& launch) {
   for (size_t index = 0; index < std::min(parameters.size(), launch.arguments.size()); ++index) {
-    const Kind declared = parameters[index];
+    const Kind declared = parameters[index].kind;
+    const auto* scalar = std::get_if<ScalarArgument>(&launch.arguments[index]);
+    if (declared == Kind::value && scalar != nullptr && scalar->element &&
+        !is_one_of(*scalar->element, types[index]))
+      throw SkipLaunch(Reason::bad_workload,
+                       fmt::format("args[{}]: the kernel takes {} here, not {}", index,
+                                   parameters[index].type, name_of(*scalar->element)));
     if (declared == Kind::unknown || fits(launch.arguments[index], launch, declared)) continue;
     if (launch.captured)
       throw SkipLaunch(Reason::unknown_pointer, fmt::format("argument {}", index));

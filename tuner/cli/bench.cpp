@@ -8,9 +8,9 @@
 #include "store/formats/json.hpp"
 #include "tuner/jobs/device_lock.hpp"
 #include "tuner/jobs/task_files.hpp"
-#include "tuner/measure/peaks.hpp"
 #include "tuner/report/throughput.hpp"
 #include "tuner/worker/installation.hpp"
+#include "tuner/worker/supervisor.hpp"
 
 namespace lwstune {
 namespace {
@@ -37,15 +37,21 @@ std::vector<Task> chosen_tasks(const Invocation& call) {
   return tasks;
 }
 
-// The device's peak bandwidth and FLOP rate: from the store, or else measured now and stored.
-std::optional<Peaks> peaks_of(const Device& device, const Store& store, const Settings& settings) {
-  std::optional<Peaks> peaks = settings.retune ? std::nullopt : find_peaks(store, device.facts.id);
-  if (peaks || stop_signal() != 0 || settings.level == Level::none) return peaks;
-  const auto turn =
-      lock_device(settings.lock_folder, device.facts.id, [] { return stop_signal() == 0; });
-  if (turn) peaks = measure_peaks(device);
-  if (peaks) put_peaks(store, device.facts.id, *peaks);
-  return peaks;
+// The stored peaks, or else new ones if a worker can measure them before the deadline.
+std::optional<Peaks> peaks_of(const DeviceId& device, const Store& store, const Settings& settings,
+                              Clock::time_point deadline) {
+  const std::optional<Peaks> stored = find_peaks(store, device);
+  const auto has_time = [&] { return stop_signal() == 0 && Clock::now() < deadline; };
+  if ((stored && !settings.retune) || settings.level == Level::none || !has_time()) return stored;
+  const auto turn = lock_device(settings.lock_folder, device, has_time);
+  if (!turn) return stored;
+  const auto answer =
+      Supervisor(settings.candidate_timeout, {})
+          .ask({{.device = settings.device}, MeasurePeaks{}}, std::nullopt, deadline);
+  const auto* peaks = std::get_if<Peaks>(std::get_if<Reply>(&answer));
+  if (peaks == nullptr || peaks->bytes == 0) return stored;
+  put_peaks(store, device, *peaks);
+  return *peaks;
 }
 
 int bench(const Invocation& call) {
@@ -69,8 +75,9 @@ int bench(const Invocation& call) {
                                      present.begin());
     settings.no_binaries = true;  // No host would ever use the corpus's binaries.
     std::vector<Task> tasks = corpus;
+    const Clock::time_point deadline = Clock::now() + settings.budget;
     totals += tune_with_progress(tasks, store, settings);
-    const std::optional<Peaks> peaks = peaks_of(device, store, settings);
+    const std::optional<Peaks> peaks = peaks_of(device.facts.id, store, settings, deadline);
     if (peaks) peaks_by_device[device.facts.id.text] = *peaks;
     if (!call.has("json") && !tasks.empty())
       print(bench_text(device.facts, results_of(tasks), peaks));

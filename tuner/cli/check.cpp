@@ -23,7 +23,7 @@ int check(const Invocation& call) {
     for (const std::string& problem : report.problems) print(printable(problem, true) + '\n');
     if (is_repaired) {
       print(fmt::format("Repaired, keeping {}. The file as it was is {}.\n", whole,
-                        printable(damaged_copy(call.settings.store).native())));
+                        printable(report.old_file.native())));
     } else if (is_damaged) {
       print(fmt::format("The store is damaged; lwstune check --repair would keep {}.\n", whole));
     } else {

@@ -82,6 +82,14 @@ void check_replaceable(const fs::path& file, Format format) {
   }
 }
 
+bool has_acl_rows(const Store& store, const Filter& filter) {
+  return std::ranges::any_of(store.devices(), [&](const DeviceFacts& device) {
+    return filter.picks(device.id) &&
+           std::ranges::any_of(acl_rows(store, device.id),
+                               [&](const AclRow& row) { return filter.picks_id(row.id); });
+  });
+}
+
 int export_file(const Invocation& call) {
   const fs::path file = call.operands.front();
   const Format format = format_of(call, file);
@@ -95,15 +103,21 @@ int export_file(const Invocation& call) {
   if (store.devices().empty()) fail("{}", no_results_text(call.settings));
   if (format == Format::store && !filter.any_kernel() &&
       std::ranges::none_of(store.results(),
-                           [&](const Result& result) { return filter.picks(result); }))
+                           [&](const Result& result) { return filter.picks(result); }) &&
+      !has_acl_rows(store, filter))
     fail("no result matches; nothing was written");
   Json counts;
   std::string what;
   if (format == Format::store) {
-    const MergeReport report = export_store(
-        store, file, filter, {!call.settings.no_binaries, !call.has("no-landscapes"), true});
-    counts = {{"results", report.added}, {"binaries", report.binaries}};
-    what = counted(report.added, "result") + " and " + counted(report.binaries, "binary");
+    const MergeReport report = export_store(store, file, filter,
+                                            {.binaries = !call.settings.no_binaries,
+                                             .landscapes = !call.has("no-landscapes"),
+                                             .trusted = true,
+                                             .code = true});
+    counts = {
+        {"results", report.added}, {"binaries", report.binaries}, {"acl_rows", report.acl_rows}};
+    what = (report.acl_rows > 0 ? counted(report.acl_rows, "ACL row") + ", " : "") +
+           counted(report.added, "result") + " and " + counted(report.binaries, "binary");
   } else if (format == Format::recording) {
     const size_t count = write_recording(store, filter, file);
     counts = {{"landscapes", count}};

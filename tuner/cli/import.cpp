@@ -5,6 +5,7 @@
 #include "store/database/acl_rows.hpp"
 #include "store/database/merge.hpp"
 #include "store/database/prune.hpp"
+#include "store/formats/file_kind.hpp"
 #include "store/formats/json.hpp"
 #include "tuner/cli/command.hpp"
 
@@ -26,6 +27,11 @@ int import_acl(const Invocation& call, const fs::path& file) {
   try {
     rows = parse_acl(text);
   } catch (const Error& error) {
+    if (const std::string_view kind = kind_of_json(text); !kind.empty())
+      fail("{} is {}; nothing was imported", file.string(), kind);
+    if (text.find_first_of("{[") < text.find_first_not_of("\xef\xbb\xbf \t\r\n{["))
+      fail("{} is JSON, and neither a store nor an ACL tuner file; nothing was imported",
+           file.string());
     fail("{} is not a store, and as an ACL tuner file: {}; nothing was imported", file.string(),
          error.what());
   }
@@ -34,8 +40,12 @@ int import_acl(const Invocation& call, const fs::path& file) {
   open_loader();
   const DeviceFacts device = choose_device(all_devices(), call.settings.device).facts;
   const Store store = Store::open(call.settings.store);
+  Transaction transaction(store.database());
   store.put(device);
+  const Bytes before = store.size();
   const size_t changed = put_acl_rows(store, device.id, rows);
+  make_room_for_import(store, before, call.settings.store_limit);
+  transaction.commit();
   print(call.has("json")
             ? dump({{"rows", rows.size()}, {"changed", changed}, {"device", device.id}}) + '\n'
             : fmt::format("Imported {} for {}; {} new or changed.\n",
@@ -48,6 +58,12 @@ std::string report_text(const MergeReport& report) {
       "Results: {} added, {} replaced by better-supported ones, {} kept as they were. Binaries: {} "
       "added.\n",
       report.added, report.replaced, report.kept, report.binaries);
+  if (report.acl_rows > 0) text += fmt::format("Took {}.\n", counted(report.acl_rows, "ACL row"));
+  if (report.sources_left_out > 0)
+    text += fmt::format(
+        "Left out {} of programs with their own binary cache: a later pass would run that code, so "
+        "pass --binaries if you trust the file.\n",
+        counted(report.sources_left_out, "source"));
   if (report.binaries_left_out > 0) {
     text += fmt::format(
         "Left out {}: they are native code, so pass --binaries if you trust the file.\n",
@@ -70,19 +86,21 @@ int import_file(const Invocation& call) {
   const Store from = Store::read(file);
   const Filter filter(from.devices(), stored_device_choice(call.settings), call.text("kernel"));
   const Store into = Store::open(call.settings.store);
-  const MergeReport report =
-      merge(from, into, filter, {call.has("binaries"), true, call.settings.trust});
-  if (into.size() > call.settings.store_limit) {
-    const PruneReport pruned = prune(into, {.size = call.settings.store_limit});
+  const MergeReport report = merge(from, into, filter,
+                                   {.binaries = call.has("binaries"),
+                                    .trusted = call.settings.trust,
+                                    .size_limit = call.settings.store_limit});
+  if (report.was_pruned)
     say(fmt::format("the store passed --store-limit and was pruned to {}",
-                    format_bytes(pruned.after)));
-  }
+                    format_bytes(into.size())));
   print(call.has("json") ? dump({{"added", report.added},
                                  {"replaced", report.replaced},
                                  {"kept", report.kept},
                                  {"trusted_left_out", report.trusted_left_out},
                                  {"binaries", report.binaries},
-                                 {"binaries_left_out", report.binaries_left_out}}) +
+                                 {"binaries_left_out", report.binaries_left_out},
+                                 {"sources_left_out", report.sources_left_out},
+                                 {"acl_rows", report.acl_rows}}) +
                                '\n'
                          : report_text(report));
   return 0;
@@ -91,13 +109,14 @@ int import_file(const Invocation& call) {
 }  // namespace
 
 Command import_command() {
-  return {
-      "import",
-      "Merge another store, or an ACL tuner file, into the store",
-      Operands::one_file,
-      "store device trust store-limit",
-      {kernel_option, {"binaries", "", "Take the binaries too; they are native code"}, json_option},
-      import_file};
+  return {"import",
+          "Merge another store, or an ACL tuner file, into the store",
+          Operands::one_file,
+          "store device trust store-limit",
+          {kernel_option,
+           {"binaries", "", "Take binaries, sources and analyses too; they are code that will run"},
+           json_option},
+          import_file};
 }
 
 }  // namespace lwstune

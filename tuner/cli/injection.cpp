@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <csignal>
 
 #include "common/internal_variables.hpp"
@@ -108,13 +110,21 @@ Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass
   variables[internal::mode] = name_of(mode);
   variables[internal::pass] = pass;
   variables[internal::stats] = stats;
+  // The guard in `main` stands in for a closed stream with a descriptor that the program will not
+  // get.
+  variables[internal::error_stream] =
+      (fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC) == 0 ? identity_of(STDERR_FILENO) : "closed";
   inject(variables, call.program.front(), call.settings.injection);
+  if (variables.contains("OPENCL_LAYERS")) variables[internal::layers] = variables["OPENCL_LAYERS"];
   return variables;
 }
 
 int run_host(const CommandLine& program, const Variables& variables,
              const std::function<void()>& prepare) {
-  const pid_t child = spawn(program, variables, prepare);
+  const pid_t child = spawn(program, variables, [&] {
+    restore_child_signal();
+    if (prepare) prepare();
+  });
   forward_signals_to(child);
   const int status = wait_for(child);
   forward_signals_to(0);
@@ -122,13 +132,41 @@ int run_host(const CommandLine& program, const Variables& variables,
 }
 
 Observed observe_host(const Invocation& call, Mode mode, const std::function<void()>& prepare) {
-  const ScratchFolder scratch;
-  const PassFolder pass{scratch.path()};
-  pass.make();
-  const Variables variables = host_variables(call, mode, pass.path, pass.path);
+  std::optional<ScratchFolder> scratch;
+  PassFolder pass;
+  Variables variables;
+  try {
+    pass = {scratch.emplace().path()};
+    pass.make();
+    variables = host_variables(call, mode, pass.path, pass.path);
+  } catch (const std::exception& error) {
+    // With `prepare` the run is one of ours, and the user's own has been made.
+    if (prepare) throw;
+    scratch.reset();
+    run_bare(call.program, error);
+  }
   const Clock::time_point start = Clock::now();
   return {run_host(call.program, variables, prepare), Clock::now() - start,
           Journal::read(pass.journal())};
+}
+
+void run_bare(const CommandLine& program, const std::exception& trouble) {
+  say(fmt::format("{}; the program runs as it is", trouble.what()));
+  restore_child_signal();
+  execute(program, environment());
+}
+
+std::string no_launches_text(const Journal& journal) {
+  const Counts& counts = journal.counts;
+  if (journal.is_incomplete || counts[Counter::launched] > 0)
+    return "the program's launches could not be recorded; see any warning above";
+  if (counts[Counter::task] > 0)
+    return fmt::format(
+        "the program launched {} without a range, where there is no work-group size to tune",
+        counted(counts[Counter::task], "task"));
+  if (counts[Counter::recording] > 0)
+    return "saw no clEnqueueNDRangeKernel; launches in a command buffer are not tuned";
+  return "the program used OpenCL but launched no kernel";
 }
 
 int exit_like(int status) {

@@ -119,6 +119,7 @@ int dispatch(const CommandLine& arguments) {
 }  // namespace lwstune
 
 int main(int argc, char** argv) {
+  const lwstune::StandardStreamsGuard streams;
   try {
     return lwstune::dispatch({argv + 1, argv + argc});
   } catch (const lwstune::UsageError& error) {

@@ -6,13 +6,12 @@
 namespace lwstune {
 namespace {
 
-int profile(const Invocation& call) {
-  for (const char* option : {"output", "trace"}) check_output(call, option);
-  catch_stop_signals();
-  const Observed run =
-      observe_host(call, call.has("untuned") ? Mode::profile_untuned : Mode::profile);
-  if (!run.journal.saw_opencl) say(saw_no_opencl);
-  const ProgramProfile found(run.journal, LayeredStore::read(call.settings));
+void show(const Invocation& call, const Observed& run) {
+  if (run.journal.launches.empty() && !call.has("json"))
+    say(run.journal.saw_opencl ? no_launches_text(run.journal) : saw_no_opencl);
+  const ProgramProfile found(
+      run.journal,
+      LayeredStore::read(call.settings, [](const std::exception& error) { say(error.what()); }));
   const bool wants_json = call.has("json") || lowercase(call.text("output")).ends_with(".json");
   if (call.has("output")) {
     write_output(call, "output", wants_json ? found.json() : found.text());
@@ -27,7 +26,14 @@ int profile(const Invocation& call) {
     say(counted(launches - run.journal.trace.size(), "launch") +
         " not timed: never waited for, or past the limits of a profile");
   }
-  return exit_like(run.status);
+}
+
+int profile(const Invocation& call) {
+  for (const char* option : {"output", "trace"}) check_output(call, option);
+  catch_stop_signals();
+  const Observed run =
+      observe_host(call, call.has("untuned") ? Mode::profile_untuned : Mode::profile);
+  return exit_like(after_host(run.status, [&] { show(call, run); }));
 }
 
 }  // namespace

@@ -46,19 +46,24 @@ int prune_store(const Invocation& call) {
       rules.devices.push_back(facts.id);
   }
   const PruneReport report = prune(store, rules);
-  print(
-      call.has("json")
-          ? dump({{"results", report.results},
-                  {"landscapes", report.landscapes},
-                  {"binaries", report.binaries},
-                  {"bytes_before", report.before.count},
-                  {"bytes_after", report.after.count},
-                  {"dry_run", rules.dry_run}}) +
-                '\n'
-          : fmt::format("{} {}, {} and {}: {} -> {}.\n", rules.dry_run ? "Would remove" : "Removed",
-                        counted(report.results, "result"), counted(report.landscapes, "landscape"),
-                        counted(report.binaries, "binary"), format_bytes(report.before),
-                        format_bytes(report.after)));
+  if (report.is_over_size)
+    say("imported rows and the library's records alone pass that size, so nothing was removed for "
+        "it; see --kernel and --device");
+  print(call.has("json")
+            ? dump({{"results", report.results},
+                    {"landscapes", report.landscapes},
+                    {"binaries", report.binaries},
+                    {"acl_rows", report.acl_rows},
+                    {"bytes_before", report.before.count},
+                    {"bytes_after", report.after.count},
+                    {"dry_run", rules.dry_run}}) +
+                  '\n'
+            : fmt::format(
+                  "{} {}{}, {} and {}: {} -> {}.\n", rules.dry_run ? "Would remove" : "Removed",
+                  report.acl_rows > 0 ? counted(report.acl_rows, "ACL row") + ", " : "",
+                  counted(report.results, "result"), counted(report.landscapes, "landscape"),
+                  counted(report.binaries, "binary"), format_bytes(report.before),
+                  format_bytes(report.after)));
   return 0;
 }
 

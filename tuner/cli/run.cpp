@@ -14,17 +14,43 @@ constexpr size_t spared_journals = 32;
 Variables variables_for(const Invocation& call, const fs::path& stats = {}) {
   if (!call.has("capture")) return host_variables(call, Mode::run, {}, stats);
   const PassFolder inbox{Spool(call.settings.store).inbox()};
-  inbox.make();
-  Journal::drop_ended(inbox.journal(), spared_journals);
+  try {
+    inbox.make();
+  } catch (const Error& error) {
+    say(fmt::format("{}; nothing is captured", error.what()));
+    return host_variables(call, Mode::run, {}, stats);
+  }
+  const bool is_full =
+      Spool(call.settings.store).size().count > call.settings.capture_limit.count / 2;
+  Journal::drop_ended(inbox.journal(), is_full ? 0 : spared_journals);
   return host_variables(call, Mode::capture, inbox.path, stats);
 }
 
+[[noreturn]] void become_program(const Invocation& call) {
+  Variables variables;
+  try {
+    variables = variables_for(call);
+  } catch (const std::exception& error) {
+    run_bare(call.program, error);
+  }
+  execute(call.program, variables);
+}
+
 int run_with_stats(const Invocation& call) {
+  std::optional<ScratchFolder> scratch;
+  PassFolder pass;
+  Variables variables;
+  try {
+    pass = {scratch.emplace().path()};
+    make_private_folders(pass.journal());
+    variables = variables_for(call, pass.path);
+  } catch (const std::exception& error) {
+    scratch.reset();
+    say(fmt::format("{}; nothing is counted", error.what()));
+    become_program(call);
+  }
   catch_stop_signals();
-  const ScratchFolder scratch;
-  const PassFolder pass{scratch.path()};
-  make_private_folders(pass.journal());
-  const int status = run_host(call.program, variables_for(call, pass.path));
+  const int status = run_host(call.program, variables);
   const Journal journal = Journal::read(pass.journal());
   if (call.has("json")) {
     std::fputs(stats_json(journal.counts).c_str(), stderr);
@@ -45,7 +71,7 @@ int run(const Invocation& call) {
     say(fmt::format("there is no store at {}; the program runs as it is", call.settings.store));
   }
   if (call.has("stats") || call.has("json")) return exit_like(run_with_stats(call));
-  execute(call.program, variables_for(call));
+  become_program(call);
 }
 
 }  // namespace

@@ -52,6 +52,43 @@ PassTotals tune_captures(std::vector<Task>& tasks, CaptureQueue& queue, const St
   return totals;
 }
 
+struct FinishedRun {
+  std::string command;
+  int status = 0;
+  uint64_t pairs = 0;
+  off_t input_start = 0;
+};
+
+// Returns whether a signal stopped the tuning.
+bool tune_what_ran(const Invocation& call, const Store& store, CaptureQueue& queue,
+                   const FinishedRun& run) {
+  const bool was_deleted = !fs::exists(queue.folder().path / "lock");
+  const Journal journal = queue.read_journals(store, run.command);
+  if (was_deleted || !journal.saw_opencl) {
+    say(was_deleted ? "the spool was deleted while the program ran; tune again" : saw_no_opencl);
+    return false;
+  }
+  if (stop_signal() != 0) {
+    say("stopped; lwstune tune --pending tunes what was captured");
+    return false;
+  }
+  if (run.status != 0) say("the program ended with: " + describe_ending(run.status));
+  if (const uint64_t unlisted = journal.counts[Counter::unlisted]; unlisted > 0) {
+    say(fmt::format("{} had shapes past what one pass lists; see --shape-limit",
+                    counted(unlisted, "launch")));
+  } else if (journal.launches.empty()) {
+    say(no_launches_text(journal));
+  }
+  std::vector<Task> tasks = queue.take(store, SIZE_MAX, &journal.launches);
+  const PassTotals totals = tune_captures(tasks, queue, store, call.settings);
+  std::vector<Result> results = updated(journal.launches, tasks);
+  std::optional<Trial> trial;
+  if (call.has("confirm") && run.status == 0 && stop_signal() == 0)
+    trial = run_trial(call, store, run.command, run.pairs, run.input_start, results);
+  std::fputs(summary_text(call, store, results, totals, trial).c_str(), stderr);
+  return stop_signal() != 0;
+}
+
 int tune_program(const Invocation& call) {
   const uint64_t pairs = call.has("pairs") ? call.parsed("pairs", parse_pairs) : usual_pairs;
   if (!call.settings.device.empty()) choose_device(present_devices(), call.settings.device);
@@ -64,27 +101,11 @@ int tune_program(const Invocation& call) {
     const std::string command = command_digest(call.program);
     make_room_for(command, queue.folder(), store, call.settings);
     status = run_host(call.program, host_variables(call, Mode::tune, queue.folder().path));
-    const Journal journal = queue.read_journals(store, command);
-    if (!journal.saw_opencl) {
-      say(saw_no_opencl);
-    } else if (stop_signal() != 0) {
-      say("stopped; lwstune tune --pending tunes what was captured");
-    } else {
-      if (status != 0) say("the program ended with: " + describe_ending(status));
-      if (journal.launches.empty()) say("the program used OpenCL but launched no kernel");
-      if (const uint64_t unlisted = journal.counts[Counter::unlisted]; unlisted > 0) {
-        say(fmt::format("{} had shapes past what one pass lists; see --shape-limit",
-                        counted(unlisted, "launch")));
-      }
-      std::vector<Task> tasks = queue.take(store, SIZE_MAX, &journal.launches);
-      const PassTotals totals = tune_captures(tasks, queue, store, call.settings);
-      std::vector<Result> results = updated(journal.launches, tasks);
-      std::optional<Trial> trial;
-      if (call.has("confirm") && status == 0 && stop_signal() == 0)
-        trial = run_trial(call, store, command, pairs, input_start, results);
-      std::fputs(summary_text(call, store, results, totals, trial).c_str(), stderr);
-      if (stop_signal() != 0) return status_after_stop();
-    }
+    bool was_stopped = false;
+    status = after_host(status, [&] {
+      was_stopped = tune_what_ran(call, store, queue, {command, status, pairs, input_start});
+    });
+    if (was_stopped) return status_after_stop();
   }
   return exit_like(status);
 }
@@ -102,11 +123,12 @@ int tune_pending(const Invocation& call) {
 }
 
 int tune_files(const Invocation& call) {
-  std::vector<Task> tasks = tasks_of_files({call.operands.begin(), call.operands.end()});
+  std::vector<Task> tasks = tasks_of_files({call.operands.begin(), call.operands.end()}, say);
   const Store store = Store::open(call.settings.store);
   catch_stop_signals();
   const PassTotals totals = tune_with_progress(tasks, store, call.settings);
-  if (tasks.empty() && stop_signal() == 0) fail("every launch is only_for another kind of device");
+  if (tasks.empty() && totals.unresolved == 0 && stop_signal() == 0)
+    fail("every launch is only_for another kind of device");
   print(summary_text(call, store, results_of(tasks), totals));
   return print_faults(tasks) ? 1 : status_after_stop();
 }

@@ -32,6 +32,12 @@ std::string totals_text(const PassTotals& totals) {
   if (totals.rechecked > 0)
     text +=
         fmt::format(".\nVerified {} of an earlier lwstune", counted(totals.rechecked, "result"));
+  if (totals.unresolved > 0)
+    text += fmt::format(".\nThere was no time to look at {}; raise --budget",
+                        counted(totals.unresolved, "launch"));
+  for (const std::string& why :
+       std::set(totals.binary_failures.begin(), totals.binary_failures.end()))
+    text += fmt::format(".\nA binary was not stored: {:.200}", printable(why));
   if (totals.binaries_left > 0) {
     text += fmt::format(".\nThere was no time to compile {}; tune again, or raise --budget",
                         counted(totals.binaries_left, "program"));

@@ -209,7 +209,8 @@ std::vector<Task> CaptureQueue::take(const Store& store, size_t most,
     if (!is_due(capture)) continue;
     std::optional<Summary>& summary = entries_[capture].summary;
     if (const std::optional<Task> task = summary ? std::nullopt : read(capture, store)) {
-      summary = {task->weight(), task->result.config.program, task->launch.kernel};
+      summary = {task->weight(), task->result.config.program, task->launch.kernel,
+                 size_of(*task->launch.program)};
       for (const Memory& memory : task->launch.memory)
         summary->size.count += memory.size.count * task->workloads.size();
     }

@@ -18,7 +18,9 @@ namespace {
 
 // A worker is asked to end this long before the budget does, so that it can confirm what it has.
 constexpr Duration longest_wind_down = std::chrono::seconds(2);
-// Even a pending result needs its device, so finding the device has a timeout outside the budget.
+// Even to say what is pending takes a worker that has found the device, so that step gets this long
+// whatever the budget. A driver that takes longer than the timeout for one launch is taken to hang.
+constexpr Duration least_resolve_time = std::chrono::seconds(10);
 constexpr Duration resolve_timeout = std::chrono::seconds(60);
 constexpr size_t most_failures = 12;
 
@@ -53,11 +55,17 @@ class Pass {
   // Only the worker knows a task's device and program id, since they depend on its environment.
   // Returns false for a launch that is meant for another kind of device.
   bool resolve(Task& task) {
-    if (stop_signal() != 0) return !task.capture.empty();
+    const Clock::time_point deadline = std::max(deadline_, start_ + least_resolve_time);
+    if (stop_signal() != 0 || Clock::now() >= deadline) {
+      if (task.capture.empty()) ++totals_.unresolved;
+      task.pending_reason = Reason::out_of_time;
+      return !task.capture.empty();
+    }
     auto answer = supervisor_.ask({subject_of(task), Resolve{}}, task.origin(),
-                                  Clock::now() + resolve_timeout);
+                                  std::min(deadline, Clock::now() + resolve_timeout));
     if (stop_signal() != 0) return !task.capture.empty();
     const WorkerFailure* lost = std::get_if<WorkerFailure>(&answer);
+    if (lost != nullptr && Clock::now() >= deadline) return resolve(task);
     const Reply reply = lost != nullptr
                             ? Failure{Reason::no_device, "the driver failed: " + lost->detail}
                             : std::get<Reply>(std::move(answer));
@@ -105,7 +113,9 @@ class Pass {
     }
     tasks = std::move(distinct);
     for (Task& task : tasks) {
-      if (task.is_build() || task.result.reason != Reason::not_tuned_yet) continue;
+      if (task.is_build() || task.result.reason != Reason::not_tuned_yet ||
+          task.pending_reason != Reason::none)
+        continue;
       std::optional<Result> stored = known_.result(task.result.device, task.result.config_id);
       // A workload file that failed is tried again: it may be fixed and keep its configuration id.
       const bool may_be_corrected = stored && task.capture.empty() && is_fault(stored->reason);
@@ -143,8 +153,20 @@ class Pass {
       }
       const WorkerFailure& lost = std::get<WorkerFailure>(answer);
       if (lost.kind == WorkerFailure::Kind::stopped) break;
+      if (lost.kind == WorkerFailure::Kind::killed ||
+          (lost.varied && lost.varied->variation == Variation::permuted)) {
+        given_up.result.keep_baseline(
+            lost.kind == WorkerFailure::Kind::killed ? Reason::worker_killed : Reason::cannot_vary,
+            lost.detail);
+        break;
+      }
+      if (lost.varied) {
+        request.variation = lost.varied->variation == Variation::everything ? Variation::floats
+                                                                            : Variation::permuted;
+        continue;
+      }
       if (!lost.candidate || *lost.candidate == baseline_of(task.launch) ||
-          failures == most_failures) {
+          failures >= most_failures) {
         given_up.result.keep_baseline(
             lost.step == Step::building ? Reason::build_failed : Reason::baseline_failed,
             "the worker was lost: " + lost.detail);
@@ -220,7 +242,7 @@ class Pass {
     const Task& first = *members.front();
     Subject subject = subject_of(first);
     subject.workloads.resize(1);
-    TakeBinary order;
+    TakeBinary order{first.result.config.program};
     for (const Task* task : members) {
       if (task->result.outcome < Outcome::baseline_best) continue;
       subject.workloads.push_back(task->workloads.front());
@@ -238,6 +260,10 @@ class Pass {
     if (const auto* binary = std::get_if<Binary>(std::get_if<Reply>(&answer))) {
       store_.put(first.result.device, first.result.config.program, *binary);
       ++totals_.binaries;
+    } else {
+      totals_.binary_failures.push_back(lost != nullptr
+                                            ? "the worker was lost: " + lost->detail
+                                            : std::get<Failure>(std::get<Reply>(answer)).detail);
     }
     if (members.back()->is_build()) members.back()->result.reason = Reason::none;
   }

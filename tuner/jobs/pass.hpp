@@ -22,6 +22,8 @@ struct PassTotals {
   size_t rechecked = 0;  // Outdated winners that passed today's checks.
   size_t binaries = 0;
   size_t binaries_left = 0;
+  size_t unresolved = 0;  // Launches of workload files that there was no time to look at.
+  std::vector<std::string> binary_failures;
   Phases phases;
   Duration binary_time{};
   Duration elapsed{};
@@ -32,6 +34,9 @@ struct PassTotals {
     rechecked += more.rechecked;
     binaries += more.binaries;
     binaries_left += more.binaries_left;
+    unresolved += more.unresolved;
+    binary_failures.insert(binary_failures.end(), more.binary_failures.begin(),
+                           more.binary_failures.end());
     phases += more.phases;
     binary_time += more.binary_time;
     elapsed += more.elapsed;

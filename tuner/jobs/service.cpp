@@ -61,6 +61,9 @@ class Service {
  private:
   // Tunes one batch of captures. Returns false if there was nothing to do.
   bool round() {
+    // The spool may have been deleted.
+    queue_.folder().make();
+    if (!fs::exists(spool_.service_status())) publish();
     const bool wants_recheck = !settings_.keep.empty() && Clock::now() >= next_recheck_;
     if (!queue_.has_work_due() && !wants_recheck) return false;
     if (!await_budget()) return true;
@@ -155,7 +158,7 @@ class Service {
   void recheck_kept(const Store& store) {
     next_recheck_ = Clock::now() + options_.recheck;
     std::vector<Task> tasks;
-    for (const fs::path& kept : list_folder(settings_.keep)) {
+    for (const fs::path& kept : list_folder(fs::weakly_canonical(settings_.keep))) {
       if (kept.filename().native().starts_with('.') || !is_complete(kept)) continue;
       try {
         for (Task& task : tasks_of_files({kept})) tasks.push_back(std::move(task));

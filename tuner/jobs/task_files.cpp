@@ -2,41 +2,22 @@
 
 #include <algorithm>
 
-#include "common/opencl/program_id.hpp"
 #include "common/text.hpp"
-#include "store/formats/fields.hpp"
 #include "store/formats/workload_file.hpp"
 #include "tuner/transform/variants.hpp"
 
 namespace lwstune {
 namespace {
 
-constexpr const char* root_name = "root";
+// One space can take a second to check. After this long the rest are left to the worker, which the
+// budget holds.
+constexpr Duration longest_check = std::chrono::seconds(3);
 
-// Copies the program's headers into the kept folder, under root/ and their absolute paths, so that
-// the build options and the program id do not change.
-void mirror_headers(const ProgramSpec& program, const fs::path& kept) {
-  const Identity identity = identify(program);
-  if (identity.files.empty()) return;
-  const std::string root = kept / root_name;
-  for (const fs::path& file : workload_files(kept)) {
-    Json json = parse_document(read_file(file));
-    json["root"] = root_name;
-    write_file(file, dump(json, 2) + '\n');
-  }
-  make_private_folders(root + program.directory);
-  for (const std::string& header : identity.files) {
-    const fs::path inside = fs::path(header).relative_path().lexically_normal();
-    if (*inside.begin() == "..")
-      fail("cannot keep the header {}, whose path leads above /", header);
-    make_private_folders(fs::path(root + header).parent_path());
-    write_file(root + header, read_file(header));
-  }
-}
-
-void check_space(const fs::path& file, const Launch& launch) {
+void check_space(const fs::path& file, const Launch& launch, const OnNote& on_note) {
   try {
-    if (launch.space) Variants{launch};
+    for (const std::string& note : Variants(launch).check()) {
+      if (on_note) on_note(fmt::format("{}: {}", file.string(), note));
+    }
   } catch (const Error& error) {
     fail("{}: {}", file.string(), error.what());
   }
@@ -44,7 +25,8 @@ void check_space(const fs::path& file, const Launch& launch) {
 
 }  // namespace
 
-std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths) {
+std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths, const OnNote& on_note) {
+  const Clock::time_point end_of_checks = Clock::now() + longest_check;
   std::vector<Task> tasks;
   for (const fs::path& path : paths) {
     const std::vector<fs::path> files = workload_files(path);
@@ -54,7 +36,7 @@ std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths) {
       if (fs::exists(file) && !fs::is_regular_file(file)) fail("{} is not a file", file.string());
       size_t index = 0;
       for (Launch& launch : read_workload(file)) {
-        check_space(file, launch);
+        if (launch.space && Clock::now() < end_of_checks) check_space(file, launch, on_note);
         tasks.push_back({{{fs::absolute(file), index++}}, std::move(launch)});
       }
     }
@@ -88,7 +70,7 @@ void keep_capture(const Task& task, const fs::path& folder) {
   make_private_folders(fs::absolute(folder));
   remove_folder(copy);
   fs::copy(task.capture, copy, fs::copy_options::recursive);
-  mirror_headers(*task.launch.program, fs::absolute(copy));
+
   remove_folder(folder / name);
   fs::rename(copy, folder / name);
 }

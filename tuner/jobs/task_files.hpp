@@ -6,8 +6,11 @@
 
 namespace lwstune {
 
+// Hears of what may be a mistake in a file, but does not stop it from being tuned.
+using OnNote = std::function<void(std::string_view)>;
+
 // Reads every file first, so that a fault in one is reported before anything is tuned.
-std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths);
+std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths, const OnNote& on_note = {});
 
 // The name of a result's capture folder.
 inline std::string key_of(const Result& result) {

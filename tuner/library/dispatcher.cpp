@@ -43,6 +43,7 @@ Sent Dispatcher::send_variant(LaunchCall call, const Kernel::State& kernel) {
   }
   const Kernel variant(std::move(state));
   call.kernel = variant.get();
+  const QueueGate::Command command(call.queue);
   return call.send(built->candidate);
 }
 

@@ -4,17 +4,10 @@
 
 #include <algorithm>
 
-#include "common/element.hpp"
-#include "common/opencl/build.hpp"
 #include "common/opencl/events.hpp"
 #include "common/opencl/origin.hpp"
 #include "common/skip_launch.hpp"
-#include "store/database/records.hpp"
-#include "store/formats/image_names.hpp"
 #include "store/spool/spool.hpp"
-#include "tuner/analysis/signature.hpp"
-#include "tuner/measure/prepared_launch.hpp"
-#include "tuner/transform/variants.hpp"
 
 namespace lwstune {
 namespace {
@@ -46,6 +39,11 @@ void postpone(RegisteredKernel& entry, const Shape& shape, Duration delay,
   found.is_handed_over = is_handed_over;
 }
 
+bool retry_later(RegisteredKernel& entry, const Shape& shape) {
+  const std::lock_guard lock(entry.mutex);
+  return entry.unsettled[shape].schedule.retry_later("");
+}
+
 void forget(RegisteredKernel& entry, const Shape& shape) {
   const std::lock_guard lock(entry.mutex);
   entry.unsettled.erase(shape);
@@ -57,28 +55,6 @@ bool waits_for_user(const LaunchCall& call) {
            info<cl_command_type>(api.clGetEventInfo, event, CL_EVENT_COMMAND_TYPE) ==
                CL_COMMAND_USER;
   });
-}
-
-// Reads the kernel's signature for launches that skip the analysis. It catches a memory object set
-// as plain bytes, which tuning would overwrite, and marks float memory for comparing by tolerance.
-void read_signature(const TunerState& state, Launch& launch) {
-  ProgramSpec spec = baseline_program(launch);
-  spec.options += " -cl-kernel-arg-info";
-  const auto kernel = make_kernel(
-      build_afresh(state.context.get(), state.device.handle, spec).get(), launch.kernel);
-  check_arguments(parameters_of(kernel.get()), launch);
-  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
-    const auto* argument = std::get_if<MemoryArgument>(&launch.arguments[index]);
-    if (argument == nullptr) continue;
-    Memory& memory = launch.memory[argument->index];
-    const std::string type =
-        info_text(api.clGetKernelArgInfo, kernel.get(), index, CL_KERNEL_ARG_TYPE_NAME);
-    for (const Element element : {Element::f16, Element::f32, Element::f64}) {
-      if (type.starts_with(name_of(element)) && memory.size.count % size_of(element) == 0)
-        memory.element = element;
-    }
-    if (memory.image) memory.element = element_of(*memory.image);
-  }
 }
 
 }  // namespace
@@ -161,7 +137,7 @@ void PlanResolver::capture(const LaunchCall& call, const Kernel::State& kernel,
           "order the copies");
   api.clFlush(call.queue);
   if (!state_.options.use_service) await_copies(call, snapshot);
-  capturer_.track(std::move(started), true);
+  capturer_.track(call.queue, std::move(started), true);
 }
 
 void PlanResolver::await_copies(const LaunchCall& call, const Snapshot& snapshot) {
@@ -181,8 +157,7 @@ fs::path PlanResolver::capture_folder(const Config& config) const {
 void PlanResolver::hand_to_service(RegisteredKernel& entry, Launch launch) {
   const Shape shape = launch.shape();
   launch.captured = provenance(state_.device.facts, entry.program_id);
-  Spool(state_.settings.store)
-      .publish(capture_folder(entry.config(shape)), "library", std::move(launch));
+  capturer_.publish(capture_folder(entry.config(shape)), "library", std::move(launch));
   state_.count(&Activity::handed_to_service);
   postpone(entry, shape, service_interval, true);
 }
@@ -210,6 +185,8 @@ void PlanResolver::tune(RegisteredKernel& entry, const Launch& launch) {
                         return tuning;
                       });
   if (is_temporary(result.reason)) return postpone(entry, shape, retry_interval);
+  // It may be a warm-up, with real input soon to come.
+  if (result.reason == Reason::nothing_changed && retry_later(entry, shape)) return;
   result.outcome == Outcome::pending ? settle_unmeasured(entry, shape)
                                      : registry_.learn(entry, result);
   forget(entry, shape);
@@ -219,9 +196,7 @@ void PlanResolver::use_copies(RegisteredKernel& entry, const Shape& shape, const
   // A copy failed, most likely because the call was invalid. The next launch tries again.
   if (copied == nullptr) return forget(entry, shape);
   try {
-    Launch launch = *copied;
-    if (launch.space || state_.settings.trust) read_signature(state_, launch);
-    state_.options.use_service ? hand_to_service(entry, std::move(launch)) : tune(entry, launch);
+    state_.options.use_service ? hand_to_service(entry, *copied) : tune(entry, *copied);
   } catch (const DeviceLost&) {
     forget(entry, shape);
     throw;

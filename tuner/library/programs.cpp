@@ -43,7 +43,8 @@ const Programs::Built& Programs::get(const ProgramSpec& spec) {
   built.program = timed(built.build_time, [&] {
     return build_afresh(state_.context.get(), state_.device.handle, spec);
   });
-  built.is_unstored = is_storable;
+  // A header may have been saved while the compiler ran.
+  built.is_unstored = is_storable && identify(spec).id == identity.id;
   state_.count(&Activity::built_from_source);
   // A CPU driver adds code for each local work size that runs, so its binary is stored at flush.
   if (state_.device.facts.type != DeviceType::cpu) store_binary(built);

@@ -24,9 +24,10 @@ Launch at_problem(Launch launch, const Size& problem) {
 Launch launch_of(const KernelSpec& spec, Precision precision) {
   std::error_code no_folder;
   const std::string source = spec.source.substr(spec.source.starts_with("\xef\xbb\xbf") ? 3 : 0);
-  const ProgramSpec program{.code = preamble(precision, spec.tensors) + source,
-                            .options = spec.options,
-                            .directory = fs::current_path(no_folder)};
+  ProgramSpec program{.code = preamble(precision, spec.tensors) + source,
+                      .options = spec.options,
+                      .directory = fs::current_path(no_folder)};
+  program.headers = identify(program).files;
   Launch launch{.program = std::make_shared<const ProgramSpec>(program),
                 .kernel = spec.function.empty() ? spec.name : spec.function,
                 .global = spec.problem,
@@ -68,6 +69,9 @@ void Registry::add(const KernelSpec& spec) {
   if (const std::shared_lock lock(mutex_); true) refuse_duplicate();
   const Launch launch =
       launch_of(spec, feasible(spec.precision.value_or(state_.options.precision), state_.info));
+  for (const std::string& note :
+       launch.space ? Variants(launch).check() : std::vector<std::string>{})
+    state_.log(Severity::warning, spec.name + ": " + note);
   const std::shared_ptr<RegisteredKernel> entry =
       make_entry(launch, baseline_program(launch), spec.terms);
   read_stores(*entry);

@@ -1,9 +1,12 @@
 #include "tuner/library/tuner_state.hpp"
 
 #include "common/opencl/device_info.hpp"
+#include "interceptor/apply/queue_gate.hpp"
 
 namespace lwstune {
 namespace {
+
+std::recursive_timed_mutex* interceptor_store_mutex = nullptr;
 
 Settings settings_of(const Options& options) {
   Settings settings = Settings::from_environment();
@@ -33,6 +36,8 @@ void open_opencl() {
   static std::once_flag once;
   std::call_once(once, [] {
     open_loader();
+    interceptor_store_mutex = static_cast<std::recursive_timed_mutex*>(
+        api.clGetExtensionFunctionAddress(store_mutex_query));
     bypass_interceptor();
   });
 }
@@ -43,9 +48,17 @@ TunerState::TunerState(cl_context own_context, cl_device_id handle, Options chos
       device(device_of(own_context, handle)),
       info(inspect(device)),
       context(share(own_context)),
-      stores_(open_stores()) {}
+      stores_(open_stores()) {
+  if (options.split) QueueGate::enable();
+}
+
+std::unique_lock<std::recursive_timed_mutex> TunerState::lock_out_interceptor() {
+  return interceptor_store_mutex != nullptr ? std::unique_lock(*interceptor_store_mutex)
+                                            : std::unique_lock<std::recursive_timed_mutex>();
+}
 
 LayeredStore TunerState::open_stores() const {
+  const auto turn = lock_out_interceptor();
   std::vector<Store> stores;
   const auto add = [&](const auto& open) {
     try {

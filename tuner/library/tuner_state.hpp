@@ -24,6 +24,7 @@ class TunerState {
   template <class Use>
   auto use(const Use& work) {
     const std::lock_guard lock(mutex_);
+    const auto turn = lock_out_interceptor();
     return work(stores_);
   }
 
@@ -52,6 +53,7 @@ class TunerState {
   const uint64_t tag = device_tag(device.facts.id.text);
 
  private:
+  static std::unique_lock<std::recursive_timed_mutex> lock_out_interceptor();
   LayeredStore open_stores() const;
 
   std::mutex mutex_;

@@ -42,7 +42,7 @@ MeasurementContext::MeasurementContext(Device device, cl_context context, StepCa
 
 Handle<cl_program> MeasurementContext::build(ProgramSpec spec) const {
   // PoCL shares program-scope variables between identical programs, so make this one differ.
-  if (shares_context_) spec.code += "\n\nconstant int lwstune_own_copy = 1;\n";
+  if (shares_context_) spec.code = *spec.code + "\n\nconstant int lwstune_own_copy = 1;\n";
   return build_afresh(context(), device_.handle, std::move(spec));
 }
 

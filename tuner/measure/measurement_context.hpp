@@ -27,8 +27,25 @@ struct Copy {
 // What the worker is doing, so that its supervisor can tell what crashed or hung.
 enum class Step : uint8_t { other, building, launching };
 
+// How a launch's inputs are changed for the second replay, from the most telling to the safest.
+enum class Variation : uint8_t {
+  everything,  // New floating-point numbers, scalars of both signs, and ones among integer zeros.
+  floats,      // New floating-point numbers; scalars keep their sign.
+  permuted,    // The captured floating-point numbers, in other places.
+};
+
+constexpr std::array<std::string_view, 3> names(Variation /*tag*/) {
+  return {"everything", "floats", "permuted"};
+}
+
+// Varied inputs can make a kernel crash, or loop for ever. That is no fault of a candidate.
+struct VariedRun {
+  Variation variation{};
+  Duration timeout{};
+};
+
 // The candidate is null unless the step is `launching`.
-using StepCallback = std::function<void(Step, const Candidate*)>;
+using StepCallback = std::function<void(Step, const Candidate*, const std::optional<VariedRun>&)>;
 
 // A profiling queue on a device, and the means to save, restore and compare memory without taking
 // it off that device. Nothing here waits but `read`, `differ` and `finish`.
@@ -47,11 +64,14 @@ class MeasurementContext {
   // Reports a step for as long as `work` runs.
   template <class Work>
   auto during(Step step, const Candidate* candidate, const Work& work) const {
-    if (on_step_) on_step_(step, candidate);
+    if (on_step_) on_step_(step, candidate, varied_);
     auto result = work();
-    if (on_step_) on_step_(Step::other, nullptr);
+    if (on_step_) on_step_(Step::other, nullptr, varied_);
     return result;
   }
+
+  // Passed to the callback with each later step.
+  void set_varied(std::optional<VariedRun> run) { varied_ = run; }
 
   // In the host's context, the new program does not share the host's program-scope variables.
   Handle<cl_program> build(ProgramSpec spec) const;
@@ -90,6 +110,7 @@ class MeasurementContext {
   Device device_;
   bool shares_context_;
   StepCallback on_step_;
+  std::optional<VariedRun> varied_;
   Handle<cl_context> context_;
   Handle<cl_command_queue> queue_;
   std::vector<Block> blocks_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "tuner/measure/prepared_launch.hpp"
 
 namespace lwstune {
@@ -19,6 +20,8 @@ class OutputValidator {
 
   // Saves the expected output. Call it once, after the baseline has run on the inputs.
   void save_expected();
+
+  bool baseline_changes_memory() const { return std::ranges::any_of(tracked_, &Tracked::changes); }
 
   // Whether the baseline wrote a NaN to memory that is known to hold floating-point numbers.
   bool expects_nan() const;

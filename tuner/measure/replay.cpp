@@ -58,7 +58,7 @@ Replay::Replay(MeasurementContext& measurement, PreparedLaunch& prepared,
       parameters_(prepared.baseline.parameters()) {
   run_baseline();
   validator_.save_expected();
-  if (prepared.baseline.variant && validator_.expects_nan())
+  if (options.rejects_nan && validator_.expects_nan())
     throw SkipLaunch(Reason::bad_workload,
                      "reference: its output has a NaN, which nothing can match");
 

@@ -24,6 +24,7 @@ struct ReplayOptions {
   Clock::time_point deadline = Clock::time_point::max();
   CandidatePrograms* programs = nullptr;  // Needed for candidates with parameters.
   std::optional<Space::Tolerance> tolerance;
+  bool rejects_nan = false;  // In the baseline's output.
 };
 
 // The meter for a real device: it repeats a launch from the same inputs. Only one can exist at a
@@ -33,6 +34,9 @@ class Replay : public Meter {
   // Runs the baseline to learn its output. Throws SkipLaunch if that fails or varies between runs.
   Replay(MeasurementContext& measurement, PreparedLaunch& prepared,
          const ReplayOptions& options = {});
+
+  // If the baseline changed no memory, a candidate that does nothing would match it.
+  bool is_informative() const { return validator_.baseline_changes_memory(); }
 
   Sample run(const Candidate& candidate) override;
   Status verify(const Candidate& candidate) override;

@@ -31,12 +31,15 @@ std::string payoff_text(const std::vector<Result>& results) {
         format_duration(payoff.before), format_duration(payoff.after), payoff.gain(),
         format_duration(payoff.cost), counted(*runs, "run"));
   }
-  const bool is_unfinished = std::ranges::any_of(results, [](const Result& result) {
-    return result.outcome == Outcome::pending || result.reason == Reason::no_source ||
-           is_fault(result.reason);
-  });
-  return fmt::format("{}: every launch keeps its own size.",
-                     is_unfinished ? "No gain so far" : "Nothing to gain");
+  const auto unmeasured = static_cast<size_t>(std::ranges::count_if(
+      results, [](const Result& result) { return result.outcome < Outcome::baseline_best; }));
+  // A winner can save nothing here only because the program's own times are missing.
+  if (std::ranges::count(results, Outcome::tuned, &Result::outcome) > 0)
+    return "The gain for one run is not known, since the program's launches were not timed.";
+  if (unmeasured == 0) return "Nothing to gain: every launch was measured, and keeps its own size.";
+  return fmt::format(
+      "No gain so far: {} of {} could not be tuned, and every launch keeps its own size.",
+      unmeasured, counted(results.size(), "launch"));
 }
 
 std::string trial_text(const Trial& trial) {

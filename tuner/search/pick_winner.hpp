@@ -14,6 +14,7 @@ struct SearchResult {
   Landscape landscape;
   bool is_complete = true;  // False if time ran out first.
   bool is_noisy = false;    // Something else was using the device.
+  size_t too_large = 0;  // Variants that were left out because the device has no such work-group.
 };
 
 // The standard deviation of log(time) that is assumed where there is no better estimate.

@@ -31,8 +31,10 @@ VariantExplorer::VariantExplorer(const Variants& variants, const Limits& limits,
     std::swap(open_[left - 1], open_[random.below(left)]);
 }
 
-bool VariantExplorer::is_allowed(Index index) const {
-  return fits(variants_.shape(index).baseline, limits_);
+bool VariantExplorer::is_allowed(Index index) {
+  const bool does_fit = fits(variants_.shape(index).baseline, limits_);
+  if (!does_fit) too_large_.insert(index);
+  return does_fit;
 }
 
 // The parameters' ranks, then the number of work-items in a work-group and in the NDRange.
@@ -74,7 +76,8 @@ void VariantExplorer::fit() {
 
 std::vector<VariantExplorer::Index> VariantExplorer::next_in_turn() {
   std::vector<Index> batch;
-  for (; turn_ < variants_.count() && batch.size() < batch_in_turn; ++turn_) {
+  const Index end = std::min(variants_.count(), turn_ + variants_.longest_walk());
+  for (; turn_ < end && batch.size() < batch_in_turn; ++turn_) {
     if (turn_ != variants_.reference() && variants_.is_valid(turn_) && is_allowed(turn_))
       batch.push_back(turn_);
   }

@@ -23,6 +23,9 @@ class VariantExplorer {
   // `time` is empty for a variant that did not build, did not run or gave wrong output.
   void observe(Index index, std::optional<Duration> time);
 
+  // How many of the variants that it came across have work-groups too large for the device.
+  size_t too_large() const { return too_large_.size(); }
+
  private:
   struct Point {
     Index index;
@@ -30,7 +33,7 @@ class VariantExplorer {
     std::optional<Duration> time;
   };
 
-  bool is_allowed(Index index) const;
+  bool is_allowed(Index index);
   Features features_of(Index index) const;
   void offer(Index index);
   void fit();
@@ -41,6 +44,7 @@ class VariantExplorer {
   bool takes_all_;
   Index turn_ = 0;
   std::set<Index> known_;
+  std::set<Index> too_large_;
   std::vector<Point> open_;
   std::vector<Point> seen_;
   VariantModel model_;

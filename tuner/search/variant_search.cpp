@@ -27,7 +27,9 @@ class VariantSearch : public Explorer {
     for (size_t round = 0; round < final_rounds && !sampler_.is_out_of_time(); ++round) {
       for (const Candidate& candidate : leaders()) sampler_.take(candidate);
     }
-    return pick_winner(problem_, sampler_, *this, {});
+    SearchResult result = pick_winner(problem_, sampler_, *this, {});
+    result.too_large = too_large_;
+    return result;
   }
 
  private:
@@ -73,12 +75,14 @@ class VariantSearch : public Explorer {
         explorer.observe(batch[at], measure(candidates[at]));
       meter_.keep_only(leaders());
     }
+    too_large_ = explorer.too_large();
   }
 
   const Problem& problem_;
   const Variants& variants_;
   Meter& meter_;
   Sampler sampler_;
+  size_t too_large_ = 0;
 };
 
 }  // namespace
@@ -88,7 +92,8 @@ SearchResult search_variants(const Problem& problem, const Variants& variants, M
   return VariantSearch(problem, variants, meter).run(level, seed);
 }
 
-std::string variants_text(const Landscape& landscape) {
+std::string variants_text(const SearchResult& result) {
+  const Landscape& landscape = result.landscape;
   std::string text = counted(landscape.timings.size(), "variant");
   for (const Status status :
        {Status::unbuilt, Status::refused, Status::wrong, Status::crashed, Status::hung}) {
@@ -96,7 +101,9 @@ std::string variants_text(const Landscape& landscape) {
         count > 0)
       text += fmt::format(", {} {}", count, name_of(status));
   }
-  return text;
+  return result.too_large > 0
+             ? fmt::format("{}, and {} too large for the device", text, result.too_large)
+             : text;
 }
 
 }  // namespace lwstune

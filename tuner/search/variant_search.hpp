@@ -11,6 +11,6 @@ SearchResult search_variants(const Problem& problem, const Variants& variants, M
                              Level level, uint64_t seed);
 
 // A summary such as "6 variants, 1 unbuilt, 3 wrong".
-std::string variants_text(const Landscape& landscape);
+std::string variants_text(const SearchResult& result);
 
 }  // namespace lwstune

@@ -1,34 +1,48 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <string>
-
-namespace mu {
-class Parser;
-}
+#include <vector>
 
 namespace lwstune {
 
-// An arithmetic formula over the variables of a scope, which are read anew at each evaluation.
+// How `/` is read. It is exact, but C's reading is used to find formulas whose writer may have
+// meant that.
+enum class Division : uint8_t { exact, whole };
+
+// A formula over named numbers, which it reads anew at each evaluation. docs/parameters.md has the
+// syntax.
 class Expression {
  public:
-  using Scope = std::map<std::string, double>;
+  using Scope = std::map<std::string, double, std::less<>>;
 
-  // Throws for a syntax error or an unknown name. `place` names the formula's field in messages.
-  // `scope` must outlive the expression.
-  Expression(std::string place, std::string text, Scope& scope);
-  Expression(Expression&&) noexcept;
-  ~Expression();
+  // Throws, starting with `place`, for faulty text or an unknown name. `scope` must outlive this.
+  Expression(std::string place, std::string text, const Scope& scope);
 
-  double value() const;
+  double value(Division division = Division::exact) const;
+
+  // The number of steps in one evaluation.
+  size_t cost() const { return steps_.size(); }
+
   // The place and the text, for a message.
-  std::string describe() const { return place_ + ": '" + text_ + "'"; }
+  std::string describe() const;
 
  private:
+  friend class ExpressionParser;
+
+  // In postfix order. A step applies its function to the top two numbers, or else pushes one.
+  struct Step {
+    enum class Kind : uint8_t { number, name, function, division, choice };
+    Kind kind{};
+    double number = 0;
+    const double* name = nullptr;
+    double (*function)(double, double) = nullptr;
+  };
+
   std::string place_;
   std::string text_;
-  std::unique_ptr<mu::Parser> parser_;
+  std::vector<Step> steps_;
+  mutable std::vector<double> stack_;
 };
 
 }  // namespace lwstune

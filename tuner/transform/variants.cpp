@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/lower.hpp"
+#include "common/result_text.hpp"
 #include "common/text.hpp"
 #include "tuner/transform/expression.hpp"
 
@@ -12,8 +13,11 @@ namespace lwstune {
 namespace {
 
 constexpr uint64_t most_points = uint64_t{1} << 48;
-// The most points that one walk tests, about a second's work. A larger space is only sampled.
-constexpr uint64_t longest_walk = 4'000'000;
+// A walk over the space ends after this many points, or steps of its formulas: about a second's
+// worth.
+constexpr uint64_t most_points_walked = 4'000'000;
+constexpr uint64_t most_steps_walked = 100'000'000;
+constexpr double most_items = 0x1p48;
 
 bool is_size(double number) {
   return number >= 1 && number <= 0x1p40 && number == std::floor(number);
@@ -48,25 +52,56 @@ class Variants::Formulas {
   }
 
   // The first formula that makes the chosen point invalid; null if the point is valid.
-  const Expression* objection() const {
+  const Expression* objection(Division division = Division::exact) const {
     for (const Expression& constraint : constraints_) {
-      if (const double value = constraint.value(); value == 0 || std::isnan(value))
+      if (const double value = constraint.value(division); value == 0 || std::isnan(value))
         return &constraint;
     }
     for (const auto* sizes : {&global_, &local_, &memory_}) {
       for (const Expression& size : *sizes) {
-        if (!is_size(size.value())) return &size;
+        if (!is_size(size.value(division))) return &size;
       }
     }
-    for (size_t axis = 0; axis < local_.size(); ++axis) {
-      if (std::fmod(global_[axis].value(), local_[axis].value()) != 0) return &local_[axis];
+    double items = 1;
+    for (size_t axis = 0; axis < global_.size(); ++axis) {
+      const double extent = global_[axis].value(division);
+      if ((items *= extent) > most_items) return &global_[axis];
+      if (!local_.empty() && std::fmod(extent, local_[axis].value(division)) != 0)
+        return &local_[axis];
     }
     return nullptr;
   }
 
+  static bool is_among(const Expression* one, const std::vector<Expression>& all) {
+    return std::ranges::any_of(all, [&](const Expression& other) { return &other == one; });
+  }
+
+  bool is_constraint(const Expression* expression) const {
+    return is_among(expression, constraints_);
+  }
+
+  // A size of the chosen point that C's division would make another; null if there is none.
+  const Expression* ambiguous_size() const {
+    for (const auto* sizes : {&global_, &local_, &memory_}) {
+      for (const Expression& size : *sizes) {
+        if (size.value() != size.value(Division::whole)) return &size;
+      }
+    }
+    return nullptr;
+  }
+
+  uint64_t longest_walk() const {
+    uint64_t steps = parameters.size();
+    for (const auto* expressions : {&constraints_, &global_, &local_, &memory_}) {
+      for (const Expression& expression : *expressions) steps += expression.cost();
+    }
+    return std::clamp<uint64_t>(most_steps_walked / steps, 4, most_points_walked);
+  }
+
   std::string explain(const Expression& objection) const {
-    const auto is_it = [&](const Expression& other) { return &other == &objection; };
-    if (std::ranges::any_of(constraints_, is_it)) return objection.describe() + " is false";
+    if (is_constraint(&objection)) return objection.describe() + " is false";
+    if (is_size(objection.value()) && is_among(&objection, global_))
+      return objection.describe() + " makes over 2^48 work-items";
     return fmt::format(
         "{} is {}, which {}", objection.describe(), objection.value(),
         is_size(objection.value()) ? "does not divide the global size" : "is no whole size");
@@ -115,6 +150,7 @@ Variants::Variants(Launch launch)
     count_ *= values.size();
   }
   formulas_ = std::make_unique<Formulas>(launch_);
+  longest_walk_ = formulas_->longest_walk();
   reference_ = choose_reference();
 }
 
@@ -148,7 +184,7 @@ void Variants::walk(Random& random, const Visit& visit) const {
   Index stride = static_cast<Index>(static_cast<double>(count_) * (0.25 + random.unit() / 2)) + 1;
   while (std::gcd(stride, count_) != 1) ++stride;
   Index index = random.below(count_);
-  for (uint64_t step = 0; step < std::min(count_, longest_walk) && visit(index); ++step)
+  for (uint64_t step = 0; step < std::min(count_, longest_walk_) && visit(index); ++step)
     index = (index + stride) % count_;
 }
 
@@ -173,7 +209,7 @@ Variants::Index Variants::choose_reference() const {
     return *index;
   }
   std::map<const Expression*, uint64_t> objections;
-  for (Index index = 0; index < std::min(count_, longest_walk / 4); ++index) {
+  for (Index index = 0; index < std::min(count_, longest_walk_ / 4); ++index) {
     choose(index);
     const Expression* objection = formulas_->objection();
     if (objection == nullptr) return index;
@@ -184,8 +220,46 @@ Variants::Index Variants::choose_reference() const {
   const auto commonest =
       std::ranges::max_element(objections, {}, [](const auto& entry) { return entry.second; });
   fail("no variant {}; most are ruled out by {}",
-       count_ > longest_walk ? "was found in 4 million tries, so give a reference" : "is left",
+       count_ > longest_walk_
+           ? fmt::format("was found in {} tries, so give a reference", longest_walk_)
+           : "is left",
        commonest->first->describe());
+}
+
+std::vector<std::string> Variants::check() const {
+  std::map<std::string, std::pair<uint64_t, std::string>> doubts;
+  uint64_t seen = 0;
+  const auto doubt = [&](const Expression& expression, Index index, const auto& why) {
+    auto& [count, example] = doubts[expression.describe()];
+    if (count++ == 0) example = fmt::format("with {}, {}", values_text(values(index)), why());
+  };
+  Random random(1);
+  walk(random, [&](Index index) {
+    choose(index);
+    const Expression* exact = formulas_->objection();
+    const Expression* whole = formulas_->objection(Division::whole);
+    if (const Expression* size =
+            exact == nullptr && whole == nullptr ? formulas_->ambiguous_size() : nullptr) {
+      fail(
+          "with {}, {} is {}, but in C it would be {}; write // for a whole quotient, or use ceil "
+          "or floor",
+          values_text(values(index)), size->describe(), size->value(),
+          size->value(Division::whole));
+    }
+    if (exact != nullptr && (!formulas_->is_constraint(exact) || whole == nullptr)) {
+      doubt(*exact, index, [&] {
+        return formulas_->explain(*exact) +
+               (whole == nullptr ? ", since / is exact; write // for a whole quotient" : "");
+      });
+    }
+    return ++seen < longest_walk_ / 200 + 1;
+  });
+  std::vector<std::string> notes;
+  for (const auto& [place, found] : doubts)
+    notes.push_back(fmt::format("{} of {}{} are left out: {}", found.first,
+                                seen < count_ ? "a sample of " : "", counted(seen, "variant"),
+                                found.second));
+  return notes;
 }
 
 std::vector<Variants::Index> Variants::neighbours(Index index) const {
@@ -194,7 +268,9 @@ std::vector<Variants::Index> Variants::neighbours(Index index) const {
   for (const Space::Parameter& parameter : parameters_) {
     const Index size = parameter.values.size();
     const Index base = index - index / weight % size * weight;
-    for (Index other = base; other < base + size * weight; other += weight) {
+    // Of a long list, only every so many.
+    const Index stride = weight * (1 + size * parameters_.size() * 100 / longest_walk_);
+    for (Index other = base; other < base + size * weight; other += stride) {
       if (other != index && is_valid(other)) found.push_back(other);
     }
     weight *= size;

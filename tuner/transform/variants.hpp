@@ -27,6 +27,13 @@ class Variants {
   // Whether the point meets the constraints, its sizes are whole numbers, and its local work size
   // divides its global work size.
   bool is_valid(Index index) const;
+
+  // The most points that a scan should look at before it gives up.
+  uint64_t longest_walk() const { return longest_walk_; }
+
+  // Notes for the writer, on variants that are left out although no constraint asks for that.
+  // Throws where a size depends on how a division is read.
+  std::vector<std::string> check() const;
   // Valid points, spread over the space; all of them if there are no more than `most`.
   std::vector<Index> sample(size_t most, Random& random) const;
   // The valid points that differ in one parameter.
@@ -57,6 +64,7 @@ class Variants {
   Index count_ = 1;
   std::unique_ptr<Formulas> formulas_;
   Index reference_ = 0;
+  uint64_t longest_walk_ = 0;
 };
 
 // The launch as the host made it or, for a kernel with parameters, the reference variant.

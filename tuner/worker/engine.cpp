@@ -4,15 +4,20 @@
 #include "common/opencl/build.hpp"
 #include "common/opencl/origin.hpp"
 #include "common/skip_launch.hpp"
+#include "common/stopwatch.hpp"
 #include "tuner/analysis/signature.hpp"
 #include "tuner/search/split_search.hpp"
 #include "tuner/search/variant_search.hpp"
+#include "tuner/worker/varied_inputs.hpp"
 
 namespace lwstune {
 namespace {
 
 // Drivers hold megabytes for each built program, and a pass may meet thousands.
 constexpr size_t most_programs = 64;
+// On varied inputs a launch counts as endless after this long, plus this many times its usual time.
+constexpr Duration varied_timeout = std::chrono::seconds(5);
+constexpr int varied_slowdown = 50;
 
 // Adds the time of its scope to one phase, less the time that nested timers have already counted.
 class PhaseTimer {
@@ -38,7 +43,8 @@ cl_program built_program(CandidatePrograms& builds, const Candidate& baseline) {
 
 ReplayOptions replay_options(const Launch& launch, CandidatePrograms& builds,
                              Clock::time_point deadline = Clock::time_point::max()) {
-  return {deadline, &builds, launch.space ? launch.space->tolerance : std::nullopt};
+  return {deadline, &builds, launch.space ? launch.space->tolerance : std::nullopt,
+          launch.space.has_value()};
 }
 
 }  // namespace
@@ -49,6 +55,7 @@ Engine::Engine(Device device, StepCallback on_step)
 Engine::Engine(Device device, cl_context context) : measurement_(std::move(device), context) {}
 
 Engine::Program& Engine::program_of(const ProgramSpec& spec) {
+  if (std::exchange(has_stale_programs_, false)) programs_.clear();
   const Identity identity = identify(spec);
   if (const auto found = programs_.find(identity.id); found != programs_.end())
     return found->second;
@@ -106,7 +113,33 @@ void Engine::admit(Job& job) {
   const bool was_trusted = job.request.earlier && job.request.earlier->trusted;
   if (job.tuning.result.trusted && !job.request.trust && !was_trusted)
     throw job.tuning.analysis->skip_reason(facts);
-  for (const Launch& each : job.launches) check_arguments(job.tuning.analysis->parameters, each);
+}
+
+// The analysis has the signature if it cleared the kernel. Otherwise that takes one more build.
+void Engine::read_signature(Job& job) {
+  const Launch& first = job.first();
+  std::vector<Parameter> parameters = job.tuning.analysis.value_or(KernelAnalysis{}).parameters;
+  if (parameters.empty() && !first.arguments.empty()) {
+    const PhaseTimer timer(phases_, &Phases::build);
+    ProgramSpec spec = baseline_program(first);
+    if (spec.kind != CodeKind::binary) spec.options += " -cl-kernel-arg-info";
+    const auto program = measurement_.during(Step::building, nullptr, [&] {
+      return build_afresh(measurement_.context(), measurement_.device().handle, spec);
+    });
+    parameters = parameters_of(make_kernel(program.get(), first.kernel).get());
+  }
+  std::optional<TypeNames>& names = job.program.type_names;
+  if (!names)
+    names.emplace(first.program->kind == CodeKind::source ? *first.program : ProgramSpec{},
+                  job.program.identity.headers);
+  for (const Parameter& parameter : parameters)
+    job.types.push_back(names->elements_of(parameter.type));
+  for (Launch& launch : job.launches) {
+    job.types.resize(std::max(job.types.size(), launch.arguments.size()));
+    check_arguments(parameters, job.types, launch);
+    // A tolerance is for floating-point numbers only.
+    if (launch.space) set_float_elements(launch, job.types);
+  }
 }
 
 // Tests the request's earlier winner again, without a search.
@@ -137,7 +170,8 @@ SearchResult Engine::search_all(Job& job, Problem problem, Meter& meter) {
   return search_splits(problem, meter, request.level, request.seed, std::move(found));
 }
 
-SearchResult Engine::find_winner(Job& job) {
+// Nothing if the first launch changes no memory.
+std::optional<SearchResult> Engine::find_winner(Job& job) {
   PreparedLaunch prepared = prepare(job.program, job.first());
   const PhaseTimer timer(phases_, &Phases::search);
   Problem problem = problem_of(measurement_, prepared);
@@ -145,6 +179,7 @@ SearchResult Engine::find_winner(Job& job) {
   problem.barred = job.request.barred;
   Replay replay(measurement_, prepared,
                 replay_options(job.first(), job.program.builds, job.deadline));
+  if (!replay.is_informative()) return std::nullopt;
   if (job.request.earlier) {
     SearchResult found = recheck(job, problem, replay);
     job.tuning.is_recheck = found.reason == Reason::none;
@@ -165,8 +200,50 @@ void Engine::check_other_arguments(Job& job, const Candidate& winner) {
     const Reason reason =
         check_on_other_arguments(problem_of(measurement_, prepared), replay, winner);
     if (reason != Reason::none)
-      throw SkipLaunch(reason, reason == Reason::output_differs ? "with other scalars" : "");
+      throw SkipLaunch(reason, reason == Reason::output_differs ? "with other arguments" : "");
   }
+}
+
+// Throws if the winner's output differs. False if the baseline cannot take these inputs.
+bool Engine::replay_varied(Job& job, const Launch& varied, const Candidate& winner) {
+  PreparedLaunch prepared = prepare(job.program, varied);
+  const PhaseTimer timer(phases_, &Phases::search);
+  std::optional<Replay> replay;
+  try {
+    replay.emplace(measurement_, prepared, ReplayOptions{.programs = &job.program.builds});
+  } catch (const SkipLaunch&) {
+    return false;
+  }
+  if (replay->verify(winner) != Status::ok)
+    throw SkipLaunch(Reason::output_differs, "with varied inputs");
+  return replay->is_informative();
+}
+
+void Engine::check_varied_inputs(Job& job, const Launch& launch, const Candidate& winner) {
+  // New values can send a kernel out of bounds, which only a worker may risk.
+  const Variation boldest =
+      measurement_.shares_context() ? Variation::permuted : job.request.variation;
+  const Duration timeout = varied_timeout + varied_slowdown * job.tuning.result.comparison.baseline;
+  for (const Variation variation :
+       {Variation::everything, Variation::floats, Variation::permuted}) {
+    if (variation < boldest) continue;
+    const std::vector<Launch> launches =
+        timed(phases_.load, [&] { return vary_inputs(launch, job.types, variation); });
+    bool is_shown = launches.empty();
+    measurement_.set_varied(VariedRun{variation, timeout});
+    for (const Launch& varied : launches) is_shown = replay_varied(job, varied, winner) || is_shown;
+    measurement_.set_varied({});
+    if (is_shown) return;
+  }
+  // A launch that changes nothing on its own inputs has nothing to show on their permutation.
+  if (&launch == &job.first()) throw SkipLaunch(Reason::cannot_vary);
+}
+
+// Called before and after each job, since a source or a header can be saved at any moment.
+void Engine::check_unchanged(const ProgramSpec& spec, const ProgramId& id) {
+  if (identify(spec).id == id) return;
+  has_stale_programs_ = true;
+  throw SkipLaunch(Reason::bad_workload, "its source or a header changed during the pass");
 }
 
 // A variant is a program that the host never built, so its id and binary go with the result.
@@ -183,23 +260,34 @@ void Engine::take_variant_binary(Job& job) {
 
 void Engine::run(Job& job) {
   admit(job);
+  read_signature(job);
   {
     const PhaseTimer timer(phases_, &Phases::build);
     measurement_.prepare();
   }
-  SearchResult found = find_winner(job);
+  std::optional<SearchResult> searched = find_winner(job);
+  for (size_t next = 1; !searched; ++next) {
+    if (next == job.launches.size()) throw SkipLaunch(Reason::nothing_changed);
+    std::swap(job.launches.front(), job.launches[next]);
+    searched = find_winner(job);
+  }
+  SearchResult& found = *searched;
   job.program.launched.emplace(job.first().kernel, found.candidate);
   if (found.is_noisy && job.request.needs_idle_device) throw SkipLaunch(Reason::too_noisy);
 
   Result& result = job.tuning.result;
   result.comparison = found.comparison;
   result.level = found.is_complete ? job.request.level : Level::none;
-  const std::string detail = job.first().space ? variants_text(found.landscape) : "";
+  const std::string detail = job.first().space ? variants_text(found) : "";
   job.tuning.landscape = std::move(found.landscape);
   result.candidate = baseline_of(job.first());
   if (found.reason != Reason::none) throw SkipLaunch(found.reason, detail);
 
   check_other_arguments(job, found.candidate);
+  // A tolerance is its author's word on the numbers in the workload, and says nothing of others.
+  if (!job.first().space || !job.first().space->tolerance) {
+    for (const Launch& launch : job.launches) check_varied_inputs(job, launch, found.candidate);
+  }
   result.win(found.candidate);
   result.detail = detail;
   result.stack = device().type == DeviceType::cpu ? thread_stack_size() : Bytes{};
@@ -212,16 +300,22 @@ Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request)
   result.candidate = {result.config.shape.baseline};
   result.in_program.reset();
   phases_ = {};
+  measurement_.set_varied({});
   try {
-    Job job{launches, request, program_of(*launches.front().program), tuning,
-            Clock::now() + request.time_left};
+    const ProgramSpec& spec = *launches.front().program;
+    Job job{launches, request, program_of(spec), tuning, Clock::now() + request.time_left};
     try {
+      check_unchanged(spec, result.config.program);
       run(job);
     } catch (const SkipLaunch& skip) {
       result.keep_baseline(skip.reason, skip.what());
     }
     if (result.candidate.variant && result.outcome != Outcome::pending) take_variant_binary(job);
     if (job.first().space) job.program.builds.keep_only({});
+    check_unchanged(spec, result.config.program);
+  } catch (const SkipLaunch& skip) {
+    tuning = {request.result};
+    result.keep_baseline(skip.reason, skip.what());
   } catch (const DeviceLost&) {
     throw;
   } catch (const std::exception& error) {
@@ -243,14 +337,21 @@ Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request)
   return tuning;
 }
 
-Binary Engine::take_binary(const ProgramSpec& spec,
+Binary Engine::take_binary(const ProgramSpec& spec, const ProgramId& id,
                            const std::vector<std::pair<Launch, Candidate>>& winners) {
   // The program is dropped from the cache: PoCL fixes a program's binary at the first query, so a
   // second binary would lack the code for later winners.
-  Program program = std::move(programs_.extract(ProgramId(program_of(spec).identity.id)).mapped());
+  check_unchanged(spec, id);
+  const ProgramId own = program_of(spec).identity.id;
+  Program program = std::move(programs_.extract(own).mapped());
   const CandidatePrograms::Built& built = program.builds.of({});
   if (!built.program) fail("{}", built.log);
-  if (!program.identity.can_be_stored()) fail("the program cannot be served from a binary");
+  check_unchanged(spec, id);
+  measurement_.set_varied({});
+  if (!program.identity.can_be_stored())
+    fail(
+        "its source uses the date, the time or a path, or has an include that cannot be pinned "
+        "down");
   for (const auto& [launch, candidate] : winners) {
     if (program.launched.emplace(launch.kernel, candidate).second)
       time_launch(measurement_, prepare(program, launch), candidate);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tuner/analysis/analyzer.hpp"
+#include "tuner/analysis/type_names.hpp"
 #include "tuner/measure/replay.hpp"
 #include "tuner/search/pick_winner.hpp"
 #include "tuner/worker/request.hpp"
@@ -26,7 +27,7 @@ class Engine {
 
   // Builds a program's binary for the store. Runs each winner first, since some drivers add the
   // code for each local work size that has run to the binary.
-  Binary take_binary(const ProgramSpec& spec,
+  Binary take_binary(const ProgramSpec& spec, const ProgramId& id,
                      const std::vector<std::pair<Launch, Candidate>>& winners);
 
  private:
@@ -36,15 +37,17 @@ class Engine {
     CandidatePrograms builds;
     std::map<Facts, Analyzer> analyzers;
     std::set<std::pair<std::string, Candidate>> launched;
+    std::optional<TypeNames> type_names;
   };
 
   // One call of `tune`.
   struct Job {
-    const std::vector<Launch>& launches;
+    std::vector<Launch> launches;  // The one that is searched comes first.
     const Request& request;
     Program& program;
     Tuning& tuning;
     Clock::time_point deadline;
+    std::vector<Elements> types{};  // Of each argument.
 
     const Launch& first() const { return launches.front(); }
   };
@@ -54,16 +57,21 @@ class Engine {
   bool rules_out(Job& job, const Facts& facts);
   bool may_split(Job& job);
   void admit(Job& job);
+  void read_signature(Job& job);
   SearchResult recheck(Job& job, const Problem& problem, Meter& meter);
   SearchResult search_all(Job& job, Problem problem, Meter& meter);
-  SearchResult find_winner(Job& job);
+  std::optional<SearchResult> find_winner(Job& job);
   void check_other_arguments(Job& job, const Candidate& winner);
+  bool replay_varied(Job& job, const Launch& varied, const Candidate& winner);
+  void check_varied_inputs(Job& job, const Launch& launch, const Candidate& winner);
+  void check_unchanged(const ProgramSpec& spec, const ProgramId& id);
   void take_variant_binary(Job& job);
   void run(Job& job);
 
   MeasurementContext measurement_;
   Phases phases_;  // Of the current job.
   std::map<ProgramId, Program> programs_;
+  bool has_stale_programs_ = false;  // One may have been built from other text than its id says.
 };
 
 }  // namespace lwstune

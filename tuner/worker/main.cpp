@@ -9,6 +9,8 @@
 #include "common/settings.hpp"
 #include "common/skip_launch.hpp"
 #include "store/formats/workload_file.hpp"
+#include "tuner/measure/peaks.hpp"
+#include "tuner/transform/variants.hpp"
 #include "tuner/worker/engine.hpp"
 #include "tuner/worker/protocol.hpp"
 
@@ -26,7 +28,7 @@ class Worker {
       for (const WorkloadRef& workload : subject_.workloads) launches_.push_back(load(workload));
       // Relative #include paths start from the program's directory. It may be missing on another
       // machine and may not be needed, so a failure is ignored.
-      std::ignore = chdir(launches_.front().program->directory.c_str());
+      if (!launches_.empty()) std::ignore = chdir(launches_.front().program->directory.c_str());
       return std::visit([this](const auto& what) -> Reply { return this->perform(what); },
                         order.what);
     } catch (const DeviceLost&) {
@@ -40,11 +42,13 @@ class Worker {
 
  private:
   Launch load(const WorkloadRef& workload) {
-    if (workload.file != file_) {
-      in_file_ = read_workload(workload.file);
-      file_ = workload.file;
+    auto found = files_.find(workload.file);
+    if (found == files_.end()) {
+      // Tasks come by weight, so a large file's launches are asked for in turn with others'.
+      std::erase_if(files_, [](const auto& file) { return file.second.size() == 1; });
+      found = files_.emplace(workload.file, read_workload(workload.file)).first;
     }
-    return in_file_.at(workload.index);
+    return found->second.at(workload.index);
   }
 
   Device pick_device() {
@@ -53,7 +57,8 @@ class Worker {
       open_loader(loader.empty() ? default_loader : loader);
       devices_ = all_devices();
     }
-    const std::optional<Provenance>& from = launches_.front().captured;
+    const std::optional<Provenance> from =
+        launches_.empty() ? std::nullopt : launches_.front().captured;
     if (from && subject_.device.empty()) {
       if (engine_ && engine_->device().id == from->device) return {nullptr, engine_->device()};
       try {
@@ -69,9 +74,8 @@ class Worker {
     try {
       Device device = pick_device();
       if (engine_ && engine_->device().id == device.facts.id) return *engine_;
-      return engine_.emplace(std::move(device), [this](Step step, const Candidate* candidate) {
-        heartbeat_.enter(step, candidate);
-      });
+      return engine_.emplace(std::move(device),
+                             [this](auto... step) { heartbeat_.enter(step...); });
     } catch (const Error& error) {
       throw SkipLaunch(Reason::no_device, error.what());
     }
@@ -86,20 +90,25 @@ class Worker {
     return {engine().device(), program};
   }
 
-  Tuning perform(const Request& request) { return engine().tune(launches_, request); }
+  Tuning perform(const Request& request) {  // A fault in a space is the file's, and this is where
+                                            // one that was not checked before comes to light.
+    if (launches_.front().space) Variants(launches_.front()).check();
+    return engine().tune(launches_, request);
+  }
 
   Binary perform(const TakeBinary& order) {
     std::vector<std::pair<Launch, Candidate>> winners;
     for (const Candidate& candidate : order.winners)
       winners.emplace_back(launches_[winners.size() + 1], candidate);
-    return engine().take_binary(*launches_.front().program, winners);
+    return engine().take_binary(*launches_.front().program, order.program, winners);
   }
+
+  Peaks perform(MeasurePeaks /*order*/) { return measure_peaks(pick_device()).value_or(Peaks{}); }
 
   Heartbeat& heartbeat_;
   Subject subject_;
   std::vector<Launch> launches_;
-  std::string file_;
-  std::vector<Launch> in_file_;
+  std::map<std::string, std::vector<Launch>> files_;
   std::vector<Device> devices_;
   std::optional<Engine> engine_;
 };

@@ -16,6 +16,7 @@ namespace {
 
 std::atomic<int> first_stop;
 std::atomic<pid_t> listener;
+bool was_child_signal_ignored = false;
 
 void on_signal(int number, siginfo_t* origin, void* /*context*/) {
   int none = 0;
@@ -26,7 +27,7 @@ void on_signal(int number, siginfo_t* origin, void* /*context*/) {
   errno = saved;
 }
 
-void on_file_too_large(int /*number*/) {}
+void on_failed_write(int /*number*/) {}
 
 // A signal that was ignored at start stays ignored, so that children inherit that, as under nohup.
 void catch_unless_ignored(int number, struct sigaction action) {
@@ -74,6 +75,8 @@ pid_t spawn(const CommandLine& command, const Variables& variables,
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_on_file("run", command.front());
   const Descriptor reader(ends[0]);
   Descriptor writer(fcntl(Descriptor(ends[1]).get(), F_DUPFD_CLOEXEC, 64));
+  // While SIGCHLD is ignored, a child leaves no status to wait for.
+  if (std::signal(SIGCHLD, SIG_DFL) == SIG_IGN) was_child_signal_ignored = true;
   const pid_t child = fork();
   if (child < 0) fail_on_file("run", command.front());
   if (child == 0) {
@@ -89,6 +92,10 @@ pid_t spawn(const CommandLine& command, const Variables& variables,
   wait_for(child);
   errno = cause;
   fail_on_file("run", command.front());
+}
+
+void restore_child_signal() {
+  if (was_child_signal_ignored) std::signal(SIGCHLD, SIG_IGN);
 }
 
 int wait_for(pid_t child) {
@@ -112,8 +119,10 @@ void catch_stop_signals() {
   // With SIGXFSZ caught, a write past RLIMIT_FSIZE fails instead of killing the process. SIG_IGN
   // would do the same, but children would inherit it.
   action = {};
-  action.sa_handler = on_file_too_large;
+  action.sa_handler = on_failed_write;
   catch_unless_ignored(SIGXFSZ, action);
+  // Likewise for a closed pipe, which must not replace the exit status of the user's program.
+  catch_unless_ignored(SIGPIPE, action);
 }
 
 int stop_signal() {

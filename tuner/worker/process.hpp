@@ -21,6 +21,9 @@ Variables environment();
 pid_t spawn(const CommandLine& command, const Variables& variables,
             const std::function<void()>& prepare = {});
 
+// For the user's program, before it starts: SIGCHLD is ignored again if it was before `spawn`.
+void restore_child_signal();
+
 // Returns the status as waitpid gives it.
 int wait_for(pid_t child);
 // A wait status in words, such as "Segmentation fault" or "exit status 3".

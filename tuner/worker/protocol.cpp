@@ -41,7 +41,10 @@ auto members(Resolved& it) {
   return std::tie(it.device, it.program);
 }
 auto members(TakeBinary& it) {
-  return std::tie(it.winners);
+  return std::tie(it.program, it.winners);
+}
+auto members(MeasurePeaks& /*it*/) {
+  return std::tie();
 }
 auto members(Failure& it) {
   return std::tie(it.reason, it.detail);
@@ -57,7 +60,7 @@ auto members(Tuning& it) {
 }
 auto members(Request& it) {
   return std::tie(it.result, it.level, it.seed, it.trust, it.time_left, it.hints, it.barred,
-                  it.analysis, it.may_split, it.needs_idle_device, it.earlier);
+                  it.analysis, it.may_split, it.needs_idle_device, it.earlier, it.variation);
 }
 
 template <class Type>
@@ -102,7 +105,10 @@ std::optional<Json> take(std::string& stream) {
 
 }  // namespace
 
-void Heartbeat::enter(Step step, const Candidate* candidate) {
+void Heartbeat::enter(Step step, const Candidate* candidate,
+                      const std::optional<VariedRun>& varied) {
+  variation_ = varied.value_or(VariedRun{}).variation;
+  varied_timeout_ = varied.value_or(VariedRun{}).timeout;
   const std::string packed = candidate != nullptr ? pack(*candidate) : "";
   length_ = packed.size() <= packed_candidate_.size()
                 ? packed.copy(packed_candidate_.data(), packed.size())

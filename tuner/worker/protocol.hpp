@@ -23,17 +23,24 @@ constexpr int heartbeat_descriptor = 4;
 class Heartbeat {
  public:
   // Called by the worker as it starts each step.
-  void enter(Step step, const Candidate* candidate);
+  void enter(Step step, const Candidate* candidate = nullptr,
+             const std::optional<VariedRun>& varied = {});
 
   // Grows with each step, so a count that stands still during a launch shows a hang.
   uint64_t beats() const { return beats_; }
   Step step() const { return step_; }
+  std::optional<VariedRun> varied() const {
+    const Duration timeout = varied_timeout_;
+    return timeout > Duration{} ? std::optional(VariedRun{variation_, timeout}) : std::nullopt;
+  }
   // The candidate that was being launched. Not synchronized: call it only once the worker is dead.
   std::optional<Candidate> candidate() const;
 
  private:
   std::atomic<uint64_t> beats_;
   std::atomic<Step> step_;
+  std::atomic<Variation> variation_;
+  std::atomic<Duration> varied_timeout_;  // Zero on the captured inputs.
   size_t length_ = 0;
   std::array<char, 1 << 16> packed_candidate_;
 };
@@ -57,8 +64,11 @@ struct Resolved {
   ProgramId program;
 };
 
+struct MeasurePeaks {};
+
 // Asks for a program's binary, to be stored.
 struct TakeBinary {
+  ProgramId program;
   std::vector<Candidate> winners;  // For the workloads after the first, which gives the program.
 };
 
@@ -69,9 +79,9 @@ struct Failure {
 
 struct Order {
   Subject subject;
-  std::variant<Resolve, Request, TakeBinary> what;
+  std::variant<Resolve, Request, TakeBinary, MeasurePeaks> what;
 };
-using Reply = std::variant<Resolved, Tuning, Binary, Failure>;
+using Reply = std::variant<Resolved, Tuning, Binary, Peaks, Failure>;
 
 std::string encode(const Order& order);
 std::string encode(const Reply& reply);

@@ -6,6 +6,7 @@
 #include "common/landscape.hpp"
 #include "common/program.hpp"
 #include "common/result.hpp"
+#include "tuner/measure/measurement_context.hpp"
 
 namespace lwstune {
 
@@ -23,6 +24,7 @@ struct Request {
   bool needs_idle_device = false;  // A busy device leaves the launch pending.
   // A stored winner from older checks. If it passes the current ones, there is no search.
   std::optional<Result> earlier;
+  Variation variation = Variation::everything;  // The boldest that has not cost a worker yet.
 };
 
 // Where the wall time of tuning went.

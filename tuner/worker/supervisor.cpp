@@ -20,6 +20,7 @@ namespace {
 
 // How often the worker is checked: seldom enough not to disturb a CPU device's timings.
 constexpr int tick_ms = 100;
+constexpr int most_attempts = 4;
 
 Variables worker_variables(const std::optional<Origin>& origin) {
   Variables variables = environment();
@@ -102,11 +103,16 @@ void Supervisor::start(const std::optional<Origin>& origin) {
 WorkerFailure Supervisor::kill_worker(WorkerFailure::Kind kind) {
   kill(-worker_, SIGKILL);
   const int status = wait_for(std::exchange(worker_, 0));
-  WorkerFailure failure{kind, heartbeat_->step(), heartbeat_->candidate()};
+  WorkerFailure failure{kind, heartbeat_->step(), heartbeat_->candidate(), heartbeat_->varied()};
   if (kind == WorkerFailure::Kind::hung)
     failure.detail = "it took over " + format_duration(launch_timeout_);
   if (kind == WorkerFailure::Kind::crashed) {
     failure.detail = WIFSIGNALED(status) ? describe_ending(status) : last_line(errors_);
+    // A kernel or a driver that goes wrong raises none of these.
+    for (const int signal : {SIGKILL, SIGTERM, SIGINT, SIGHUP}) {
+      if (WIFSIGNALED(status) && WTERMSIG(status) == signal)
+        failure.kind = WorkerFailure::Kind::killed;
+    }
   }
   return failure;
 }
@@ -114,9 +120,25 @@ WorkerFailure Supervisor::kill_worker(WorkerFailure::Kind kind) {
 std::variant<Reply, WorkerFailure> Supervisor::ask(const Order& order,
                                                    const std::optional<Origin>& origin,
                                                    Clock::time_point deadline) {
+  for (int attempt = 1;; ++attempt) {
+    // An earlier order's kernel may have spoilt this worker's memory, and that is not this order's
+    // fault.
+    const bool was_used = worker_ != 0 && origin == origin_;
+    auto answer = ask_once(order, origin, deadline);
+    const auto* failure = std::get_if<WorkerFailure>(&answer);
+    if (failure == nullptr || attempt == most_attempts) return answer;
+    const bool is_in_doubt =
+        failure->kind == WorkerFailure::Kind::crashed && was_used && !failure->varied;
+    if (failure->kind != WorkerFailure::Kind::killed && !is_in_doubt) return answer;
+  }
+}
+
+std::variant<Reply, WorkerFailure> Supervisor::ask_once(const Order& order,
+                                                        const std::optional<Origin>& origin,
+                                                        Clock::time_point deadline) {
   if (worker_ != 0 && origin != origin_) kill_worker(WorkerFailure::Kind::stopped);
   if (worker_ == 0) start(origin);
-  heartbeat_->enter(Step::other, nullptr);
+  heartbeat_->enter(Step::other);
   if (!send_all(socket_.get(), encode(order))) return kill_worker(WorkerFailure::Kind::crashed);
   uint64_t beats = heartbeat_->beats();
   Clock::time_point last_beat = Clock::now();
@@ -131,7 +153,9 @@ std::variant<Reply, WorkerFailure> Supervisor::ask(const Order& order,
     const uint64_t before = std::exchange(beats, heartbeat_->beats());
     if (before != beats || heartbeat_->step() != Step::launching) last_beat = now;
     if (stop_signal() != 0 || now >= deadline) return kill_worker(WorkerFailure::Kind::stopped);
-    if (now - last_beat > launch_timeout_) return kill_worker(WorkerFailure::Kind::hung);
+    const std::optional<VariedRun> varied = heartbeat_->varied();
+    if (now - last_beat > std::min(launch_timeout_, varied ? varied->timeout : launch_timeout_))
+      return kill_worker(WorkerFailure::Kind::hung);
     if (tick_) tick_();
   }
 }

@@ -11,11 +11,17 @@ namespace lwstune {
 
 // Why a worker gave no reply.
 struct WorkerFailure {
-  enum class Kind : uint8_t { crashed, hung, stopped };
+  enum class Kind : uint8_t {
+    crashed,
+    hung,
+    killed,   // By someone else, each time that it was started.
+    stopped,  // By us.
+  };
 
   Kind kind = Kind::crashed;
   Step step = Step::other;
   std::optional<Candidate> candidate;  // The one that was running, if one was.
+  std::optional<VariedRun> varied;
   std::string detail;
 };
 
@@ -35,6 +41,9 @@ class Supervisor {
                                          Clock::time_point deadline);
 
  private:
+  std::variant<Reply, WorkerFailure> ask_once(const Order& order,
+                                              const std::optional<Origin>& origin,
+                                              Clock::time_point deadline);
   void start(const std::optional<Origin>& origin);
   // Kills the worker and its children, and reports what it was doing.
   WorkerFailure kill_worker(WorkerFailure::Kind kind);

@@ -115,8 +115,8 @@ TEST_F(Cli, TheBudgetEndsEvenAHangAndCapturesWait) {
 
 TEST_F(Cli, ASizeThatOverflowsTheStackIsBarred) {
   write_workload(
-      "int big[8192]; for (int i = 0; i < 8192; ++i) big[i] = i * out[0]; out[get_global_id(0)] = "
-      "big[out[1]];",
+      "const size_t id = get_global_id(0); int big[8192]; for (int i = 0; i < 8192; ++i) big[i] = "
+      "i + id; out[id] = big[out[id] + 1];",
       R"([{"global": 1021, "baseline": 1}])");
   // PoCL gives each item of a group a copy of the array.
   EXPECT_EQ(lwstune("tune w.json --level exhaustive").status, 0);

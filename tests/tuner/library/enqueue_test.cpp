@@ -105,7 +105,7 @@ TEST_F(Library, LaunchesAsItIsWhileAnotherProcessTimesTheDevice) {
 }
 
 TEST_F(Library, WhatWaitsForTheServiceStaysWithinTheCaptureLimit) {
-  setenv("LWSTUNE_CAPTURE_LIMIT", "4M", 1);
+  setenv("LWSTUNE_CAPTURE_LIMIT", "4200K", 1);
   options.use_service = true;
   Tuner tuner = with_bump();
   unsetenv("LWSTUNE_CAPTURE_LIMIT");

@@ -1,0 +1,199 @@
+#include "tuner/worker/varied_inputs.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/random.hpp"
+#include "store/formats/image_names.hpp"
+
+namespace lwstune {
+namespace {
+
+// The device repeats this many elements to fill larger memory. It is prime, so rows differ.
+constexpr size_t period = 65521;
+// Moving elements by a multiple of this keeps vectors and small records together.
+constexpr size_t record_length = 48;
+
+bool is_only_floating(const Elements& elements) {
+  return !elements.empty() && std::ranges::none_of(elements, is_integer);
+}
+bool may_be_floating(const Elements& elements) {
+  return elements.empty() || !std::ranges::all_of(elements, is_integer);
+}
+
+uint32_t word_at(const std::string& bytes, size_t index) {
+  uint32_t word = 0;
+  std::memcpy(&word, &bytes[4 * index], sizeof word);
+  return word;
+}
+
+// A float, or the upper half of a double, of a usual size. As an integer it is too large to be an
+// index.
+bool looks_like_float(uint32_t word) {
+  const uint32_t exponent = word >> 23 & 255;
+  return exponent >= 127 - 30 && exponent <= 127 + 30;
+}
+
+// Many kernels take `uchar*` and cast it, so the contents are the only sign of floats.
+bool looks_like_floats(const std::string& bytes) {
+  const size_t words = bytes.size() / 4;
+  size_t floats = 0;
+  size_t others = 0;
+  for (size_t index = 0; index < words; index += words / 4096 | 1) {
+    const uint32_t word = word_at(bytes, index);
+    if (word != 0) ++(looks_like_float(word) ? floats : others);
+  }
+  return floats > 9 * others;
+}
+
+// What the kernel reads one buffer or image as, through all the arguments that reach it.
+Elements elements_in(const Launch& launch, size_t index, const std::vector<Elements>& types) {
+  const Memory& memory = launch.memory[index];
+  if (memory.image)
+    return is_standard(*memory.image) ? Elements{element_of(*memory.image)}
+                                      : Elements{Element::u32};
+  if (!is_integer(memory.element)) return {memory.element};
+  Elements elements;
+  for (size_t at = 0; at < launch.arguments.size(); ++at) {
+    const auto* argument = std::get_if<MemoryArgument>(&launch.arguments[at]);
+    if (argument != nullptr && argument->index == index)
+      elements.insert(types[at].begin(), types[at].end());
+  }
+  return elements;
+}
+
+class InputVarier {
+ public:
+  InputVarier(const std::vector<Elements>& types, Variation variation)
+      : types_(types), variation_(variation) {}
+
+  std::vector<Launch> vary(Launch launch) {
+    bool has_varied = false;
+    for (size_t index = 0; index < launch.memory.size(); ++index) {
+      std::string bytes = other_contents(launch.memory[index], elements_in(launch, index, types_));
+      if (bytes.empty()) continue;
+      launch.memory[index].fill = BytesFill{std::make_shared<const std::string>(std::move(bytes))};
+      has_varied = true;
+    }
+    const bool has_scalars = variation_ != Variation::permuted && scale_scalars(launch, 1);
+    if (!has_varied && !has_scalars) return {};
+    std::vector<Launch> launches{launch};
+    if (has_scalars && variation_ == Variation::everything)
+      scale_scalars(launches.emplace_back(launch), -1);
+    return launches;
+  }
+
+ private:
+  // Both signs throughout. Most are small, where rounding shows; every fourth block has magnitudes
+  // that pass the range of each integer type up to 32 bits.
+  double number(size_t index, size_t count, Element element) {
+    const size_t block = std::clamp<size_t>(count / 4, 1, 4096);
+    if (index / block % 4 != 1) return 8 * random_.unit() - 4;
+    const double magnitude =
+        std::exp2(std::lerp(-6, element == Element::f16 ? 15 : 33, random_.unit()));
+    return random_.below(2) == 0 ? magnitude : -magnitude;
+  }
+
+  template <class Value>
+  static std::string filled(const Memory& memory, Element element, const Value& value) {
+    const size_t step = size_of(element);
+    std::string bytes(std::min<size_t>(memory.size.count, period * step), '\0');
+    const size_t count = bytes.size() / step;
+    for (size_t index = 0; index < count; ++index)
+      encode(element, value(index, count), &bytes[index * step]);
+    return bytes;
+  }
+
+  std::string floats(const Memory& memory, Element element) {
+    return filled(memory, element,
+                  [&](size_t index, size_t count) { return number(index, count, element); });
+  }
+
+  std::string integers(const Memory& memory, Element element, uint64_t bound) {
+    return filled(memory, element, [&](size_t /*index*/, size_t /*count*/) {
+      return static_cast<long double>(random_.below(bound));
+    });
+  }
+
+  std::string rotated(const Memory& memory, Element element) {
+    std::string bytes = contents(memory);
+    const size_t step = record_length * size_of(element);
+    if (bytes.size() < 2 * step) return {};
+    const auto shift = static_cast<ptrdiff_t>(step * (1 + random_.below(bytes.size() / step - 1)));
+    std::rotate(bytes.begin(), bytes.begin() + shift, bytes.end());
+    return bytes;
+  }
+
+  // Empty to leave the memory as it is.
+  std::string other_contents(const Memory& memory, const Elements& elements) {
+    const bool is_plain_float = elements.size() == 1 && is_only_floating(elements);
+    if (variation_ == Variation::permuted)
+      return is_plain_float ? rotated(memory, *elements.begin()) : "";
+    if (is_plain_float) return floats(memory, *elements.begin());
+    if (memory.image && is_normalized(*memory.image)) return integers(memory, Element::u8, 256);
+
+    std::string bytes = pattern(memory);
+    if (bytes.find_first_not_of('\0') == std::string::npos) {
+      // Floats that are read as doubles are still numbers of both signs.
+      if (is_only_floating(elements)) return floats(memory, Element::f32);
+      if (variation_ != Variation::everything) return {};
+      if (may_be_floating(elements) || size_of(*elements.begin()) == 1)
+        return floats(memory, Element::f32);
+      // Integers may be indices or counts, so zeros only become zeros and ones.
+      return integers(memory, *elements.begin(), 2);
+    }
+    if (!may_be_floating(elements) && !looks_like_floats(bytes)) return {};
+    const size_t count = bytes.size() / 4;
+    for (size_t index = 0; index < count; ++index) {
+      if (looks_like_float(word_at(bytes, index)))
+        encode(Element::f32, number(index, count, Element::f32), &bytes[4 * index]);
+    }
+    return bytes;
+  }
+
+  // A scalar may be a bound or a step, so it only shrinks a little, to a number that is not round.
+  bool scale_scalars(Launch& launch, double sign) {
+    bool has_scaled = false;
+    for (size_t index = 0; index < launch.arguments.size(); ++index) {
+      auto* const scalar = std::get_if<ScalarArgument>(&launch.arguments[index]);
+      if (scalar == nullptr || !may_be_floating(types_[index])) continue;
+      const bool is_known = types_[index].size() == 1;
+      const Element element = is_known ? *types_[index].begin() : Element::f32;
+      for (size_t at = 0; at + size_of(element) <= scalar->bytes.size(); at += size_of(element)) {
+        if (!is_known && !looks_like_float(word_at(scalar->bytes, at / 4))) continue;
+        const long double value = decode(element, &scalar->bytes[at]);
+        encode(element,
+               sign * std::lerp(0.6, 0.95, random_.unit()) *
+                   (value != 0 && std::isfinite(value) ? value : 1),
+               &scalar->bytes[at]);
+        has_scaled = true;
+      }
+    }
+    return has_scaled;
+  }
+
+  const std::vector<Elements>& types_;
+  Variation variation_;
+  Random random_{1};
+};
+
+}  // namespace
+
+std::vector<Launch> vary_inputs(const Launch& launch, const std::vector<Elements>& types,
+                                Variation variation) {
+  return InputVarier(types, variation).vary(launch);
+}
+
+void set_float_elements(Launch& launch, const std::vector<Elements>& types) {
+  for (size_t index = 0; index < launch.memory.size(); ++index) {
+    Memory& memory = launch.memory[index];
+    const Elements elements = elements_in(launch, index, types);
+    const bool is_raw = std::holds_alternative<BytesFill>(memory.fill) ||
+                        std::holds_alternative<FileFill>(memory.fill);
+    if (is_raw && elements.size() == 1 && is_only_floating(elements) &&
+        memory.size.count % size_of(*elements.begin()) == 0)
+      memory.element = *elements.begin();
+  }
+}
+
+}  // namespace lwstune
