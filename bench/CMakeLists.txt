@@ -8,7 +8,7 @@ target_compile_definitions(lwstune_bench INTERFACE LWSTUNE_SOURCE_DIR="${PROJECT
 add_dependencies(lwstune_bench lwstune_cli)
 
 foreach(name calibrate interceptor library nearest report search_live search_recorded splits
-             start_up variants)
+             start_up sweep_inside variants)
   add_executable(bench_${name} ${name}.cpp)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE lwstune_bench)

@@ -7,6 +7,7 @@
 
 #include "bench/judge.hpp"
 #include "bench/main.hpp"
+#include "common/lower.hpp"
 #include "common/opencl/build.hpp"
 #include "store/database/store.hpp"
 #include "tuner/worker/engine.hpp"
@@ -19,6 +20,7 @@ using Table = cl_icd_dispatch;
 
 constexpr size_t stored_shapes = 100;
 constexpr size_t smallest_range = 64;
+constexpr size_t copied_range = 4096;
 
 bool is_driver_idle = false;
 
@@ -51,6 +53,7 @@ struct Rig {
       store.put(device.facts.id, identify(program->spec).id, program->binary);
     }
 
+    add_copy(store);
     bare.clEnqueueNDRangeKernel = launch_unless_idle;
     void* layer = dlopen(Installation::own().layer.c_str(), RTLD_NOW);
     if (layer == nullptr) fail("{}", dlerror());
@@ -58,6 +61,29 @@ struct Rig {
     cl_uint length = sizeof bare / sizeof(void*);
     check(reinterpret_cast<Init*>(dlsym(layer, "clInitLayer"))(length, &bare, &length, &hooked),
           "load the layer");
+  }
+
+  // A copy of `copied` with every kind of guard.
+  void add_copy(const Store& store) const {
+    Result result =
+        Result::pending(device.facts.id, {identify(copied.spec).id, "k", {{copied_range}}});
+    result.keep_baseline(Reason::no_gain);
+    store.put(result);
+    const std::string one("\1\0\0\0", 4);
+    result.win(
+        {{64},
+         Cover::round_up,
+         nullptr,
+         std::make_shared<const Specialization>(Specialization{.restricted = {0, 1},
+                                                               .constants = {{2, one}, {3, one}},
+                                                               .has_virtual_ids = true,
+                                                               .memory = {0, 1}})});
+    result.guards = lower({}, result.candidate).guards();
+    result.candidate_program = {"copy"};
+    store.put(result);
+    store.put(device.facts.id, result.candidate_program,
+              Engine(device).build_binary(
+                  {.code = copied.spec.code, .options = fmt::format("-Dk={}", copy_name)}));
   }
 
   cl_program build_through(const Table& table, const Program& from,
@@ -75,6 +101,9 @@ struct Rig {
   Program line{
       "one-line",
       {.code = "kernel void k(global float* p) { if (p) p[get_global_id(0)] = tanh(*p); }"}};
+  Program copied{
+      "copied",
+      {.code = "kernel void k(global int* a, global int* b, int c, int d, float e) { *a = *b; }"}};
   Program network{"six-kernels"};
   Table bare = api;
   const Table* hooked = nullptr;
@@ -144,6 +173,29 @@ void add_host_benchmarks(const std::string& name, const Host& host) {
   })->Iterations(1'000'000);
 }
 
+void add_copy_benchmarks(const std::string& name, const Rig& rig, const Host& host) {
+  const Table& table = host.table;
+  cl_kernel kernel = table.clCreateKernel(rig.build_through(table, rig.copied), "k", nullptr);
+  std::array<cl_mem, 3> buffers{};
+  for (cl_mem& buffer : buffers)
+    buffer = table.clCreateBuffer(rig.context.get(), CL_MEM_READ_WRITE, 4, nullptr, nullptr);
+  const cl_int one = 1;
+  for (cl_uint index = 0; index < 5; ++index)
+    index < 2 ? table.clSetKernelArg(kernel, index, sizeof(cl_mem), &buffers[index])
+              : table.clSetKernelArg(kernel, index, sizeof one, &one);
+  add("launch/idle-driver/copy/" + name, [&host, kernel](benchmark::State& state) {
+    launches(state, host, kernel, copied_range, true);
+  });
+  add("launch/idle-driver/copy-new-buffer/" + name,
+      [&host, kernel, buffers](benchmark::State& state) {
+        is_driver_idle = true;
+        for (size_t count = 0; state.KeepRunning(); ++count) {
+          host.table.clSetKernelArg(kernel, 1, sizeof(cl_mem), &buffers[1 + count % 2]);
+          host.launch(kernel, copied_range);
+        }
+      });
+}
+
 void add_build_benchmarks(const Rig& rig, const Program& program) {
   const auto add_way = [&](const char* way, const Table& table,
                            const std::function<cl_program()>& make) {
@@ -171,10 +223,12 @@ void add_benchmarks(const std::vector<std::string>& /*operands*/) {
   static const Rig rig;
   static const Host bare(rig, rig.bare);
   static const Host hooked(rig, *rig.hooked);
-  if (rig.hooked->clSetKernelArg != rig.bare.clSetKernelArg) fail("clSetKernelArg is hooked");
+
   add_host_benchmarks("bare", bare);
   add_host_benchmarks("lwstune", hooked);
 
+  add_copy_benchmarks("bare", rig, bare);
+  add_copy_benchmarks("lwstune", rig, hooked);
   add_build_benchmarks(rig, rig.line);
   add_build_benchmarks(rig, rig.network);
 }

@@ -58,7 +58,10 @@ Judgement judge(Meter& meter, const Size& pick, const Size& baseline,
 Device chosen_device() {
   open_loader();
   Device device = choose_device(all_devices(), Settings::from_environment().device);
-  benchmark::AddCustomContext("device", device.facts.name + ", driver " + device.facts.driver);
+  static std::once_flag once;
+  std::call_once(once, [&] {
+    benchmark::AddCustomContext("device", device.facts.name + ", driver " + device.facts.driver);
+  });
   return device;
 }
 

@@ -4,6 +4,19 @@
 
 namespace lwstune {
 
+namespace {
+
+const Specialization& rewrites_of(const Candidate& candidate) {
+  static const auto& none = *new Specialization;
+  return candidate.specialization ? *candidate.specialization : none;
+}
+
+}  // namespace
+
+Candidate::ProgramKey Candidate::program_key() const {
+  return {parameters(), rewrites_of(*this)};
+}
+
 const Values& Candidate::parameters() const {
   // Never destroyed, since hosts launch after static destructors have run.
   static const auto& none = *new Values;
@@ -11,6 +24,9 @@ const Values& Candidate::parameters() const {
 }
 
 bool Candidate::can_cover(const Size& global) const {
+  if (specialization && (specialization->items == 0 || specialization->axis >= global.dims() ||
+                         cover == Cover::split))
+    return false;
   if (local.is_null()) return cover != Cover::split;
   const Size& range = variant ? variant->global : global;
   if (cover == Cover::exact) return divides(local, range);
@@ -19,12 +35,13 @@ bool Candidate::can_cover(const Size& global) const {
 
 // Only a variant's parameters are compared, since its sizes are computed from them.
 bool Candidate::operator==(const Candidate& other) const {
-  return local == other.local && cover == other.cover && parameters() == other.parameters();
+  return local == other.local && cover == other.cover && parameters() == other.parameters() &&
+         (specialization == other.specialization || rewrites_of(*this) == rewrites_of(other));
 }
 
 bool Candidate::operator<(const Candidate& other) const {
-  return std::tie(local, cover, parameters()) <
-         std::tie(other.local, other.cover, other.parameters());
+  return std::tie(local, cover, parameters(), rewrites_of(*this)) <
+         std::tie(other.local, other.cover, other.parameters(), rewrites_of(other));
 }
 
 std::vector<Candidate> candidates_of(const std::vector<Size>& sizes, Cover cover) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include "common/names.hpp"
 #include "common/size.hpp"
+#include "common/specialization.hpp"
 #include "common/units.hpp"
 
 namespace lwstune {
@@ -38,8 +39,12 @@ struct Candidate {
   Cover cover = Cover::exact;
   // Null for a kernel without parameters. Shared, so that a candidate is cheap to copy.
   std::shared_ptr<const Variant> variant;
+  std::shared_ptr<const Specialization> specialization;  // Null for the original kernel.
 
   const Values& parameters() const;
+  // Candidates with equal keys run the same program.
+  using ProgramKey = std::pair<Values, Specialization>;
+  ProgramKey program_key() const;
   // Whether the local work size and cover suit this global work size. Ignores device limits.
   bool can_cover(const Size& global) const;
 

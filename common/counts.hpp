@@ -8,15 +8,19 @@
 namespace lwstune {
 
 enum class Counter : uint8_t {
-  hit,        // Launched with a stored local work size.
-  predicted,  // Launched with a local work size derived from other global work sizes.
-  miss,       // The store does not know the launch.
-  refused,    // The driver refused the stored size.
-  unlisted,   // Launches past the limit on how many configurations a pass lists.
-  served,     // Built from a stored binary.
-  launched,   // Accepted by the driver, whether it was listed or not.
-  task,       // A clEnqueueTask or a native kernel, which has no range.
-  recording,  // The host asked for a function that records launches into a command buffer.
+  hit,          // Launched with a stored local work size.
+  predicted,    // Launched with a local work size derived from other global work sizes.
+  miss,         // The store does not know the launch.
+  refused,      // The driver refused the stored size.
+  unlisted,     // Launches past the limit on how many configurations a pass lists.
+  served,       // Built from a stored binary.
+  launched,     // Accepted by the driver, whether it was listed or not.
+  task,         // A clEnqueueTask or a native kernel, which has no range.
+  recording,    // The host asked for a function that records launches into a command buffer.
+  specialized,  // Of the hits, those that ran a copy.
+  build_ns,     // The host's wall time in builds,
+  transfer_ns,  // the time of its reads, writes, copies and maps,
+  capture_ns,   // and the wall time that capturing has cost it.
   count_
 };
 

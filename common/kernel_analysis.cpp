@@ -5,11 +5,22 @@
 namespace lwstune {
 
 Facts facts_to_rule_out(Cover cover) {
-  Facts facts{Fact::reads_group, Fact::cooperates, Fact::uses_atomics, Fact::has_ordered_effects,
-              Fact::uses_driver_internals};
+  Facts facts{Fact::reads_group,       Fact::reads_sub_group,     Fact::cooperates,
+              Fact::sees_atomic_order, Fact::has_ordered_effects, Fact::uses_driver_internals};
   // Each piece of a split has a global size and an offset of its own.
   if (cover == Cover::split) facts.insert(Fact::reads_range);
   return facts;
+}
+
+Facts facts_against_copy() {
+  return {Fact::has_ordered_effects, Fact::uses_driver_internals, Fact::reads_sub_group,
+          Fact::has_variables};
+}
+Facts facts_against_restrict() {
+  return {Fact::cooperates, Fact::uses_atomics, Fact::sees_atomic_order};
+}
+Facts facts_against_virtual_ids() {
+  return {Fact::cooperates, Fact::sees_atomic_order};
 }
 
 bool KernelAnalysis::rules_out(const Facts& facts) const {

@@ -14,6 +14,16 @@ Timing& Landscape::at(const Candidate& candidate) {
   return found != timings.end() ? *found : timings.emplace_back(Timing{candidate, Status::ok, {}});
 }
 
+void Landscape::add(const Landscape& more) {
+  if (max_group == 0)
+    std::tie(max_group, preferred_multiple) = std::pair(more.max_group, more.preferred_multiple);
+  for (const Timing& timing : more.timings) {
+    Timing& known = at(timing.candidate);
+    known.status = std::max(known.status, timing.status);
+    known.samples.insert(known.samples.end(), timing.samples.begin(), timing.samples.end());
+  }
+}
+
 size_t Landscape::launches() const {
   size_t total = 0;
   for (const Timing& timing : timings) total += timing.samples.size();

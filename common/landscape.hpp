@@ -31,6 +31,8 @@ struct Landscape {
   const Timing* find(const Candidate& candidate) const;
   // Adds the candidate if it is new.
   Timing& at(const Candidate& candidate);
+  // Adds the samples of a later search.
+  void add(const Landscape& more);
   size_t launches() const;
   Duration device_time() const;
   // The lowest median time among the `ok` candidates; zero if there is none.

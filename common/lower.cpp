@@ -16,6 +16,11 @@ std::optional<Bytes> Lowered::local_memory(uint32_t argument) const {
   return variant_->local_memory.at(argument);
 }
 
+Guards Lowered::guards() const {
+  if (specialization_ == nullptr) return {};
+  return {specialization_->constants, specialization_->restricted, true};
+}
+
 void Lowered::split() {
   for (unsigned axis = 0; axis < whole_.global.dims(); ++axis) {
     whole_.local[axis] = std::min(whole_.local[axis], whole_.global[axis]);

@@ -14,6 +14,9 @@ class Lowered {
   // The size of a `local` argument, if the candidate sets it.
   std::optional<Bytes> local_memory(uint32_t argument) const;
 
+  // What must hold of a launch's arguments for the candidate to be run.
+  Guards guards() const;
+
   // One, except for a split.
   unsigned range_count() const { return range_count_; }
   // One of the NDRanges to enqueue; they do not overlap. In a split, the pieces at the edges come
@@ -28,6 +31,7 @@ class Lowered {
 
   NDRange whole_;
   const Variant* variant_ = nullptr;
+  const Specialization* specialization_ = nullptr;
   unsigned split_axes_ = 0;  // A bit for each axis that has both whole work-groups and an edge.
   unsigned range_count_ = 1;
 };
@@ -41,6 +45,9 @@ inline Lowered lower(const NDRange& launch, const Candidate& candidate) {
   lowered.variant_ = candidate.variant.get();
   range = {launch.offset, candidate.variant ? candidate.variant->global : launch.global,
            candidate.local};
+  if (const Specialization* copy = lowered.specialization_ = candidate.specialization.get();
+      copy != nullptr && copy->items > 1)
+    range.global[copy->axis] = (range.global[copy->axis] + copy->items - 1) / copy->items;
   if (candidate.cover == Cover::round_up) range.global = round_up(range.global, range.local);
   if (candidate.cover == Cover::split) lowered.split();
   return lowered;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,17 @@ constexpr std::array<std::string_view, 3> names(CodeKind /*tag*/) {
   return {"source", "binary", "il"};
 }
 
+// For a program that was made by clCompileProgram and clLinkProgram.
+struct Linking {
+  struct Unit {
+    SharedText code;
+    std::string options;
+  };
+  std::string options;
+  std::vector<Unit> others;                   // The sources after the first.
+  std::map<std::string, SharedText> headers;  // Those given to clCompileProgram, by name.
+};
+
 // All that is needed to build a program again.
 struct ProgramSpec {
   CodeKind kind = CodeKind::source;
@@ -28,6 +40,7 @@ struct ProgramSpec {
   std::string root;       // If set, absolute -I paths are taken to be under this folder.
   // By path, the headers as they were when the host built it. Empty where they could not be copied.
   std::map<std::string, SharedText> headers{};
+  std::optional<Linking> linking{};
 };
 
 // What can affect a driver in the process that a launch was captured in.

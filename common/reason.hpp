@@ -24,6 +24,7 @@ enum class Reason : uint8_t {
   interop_argument,
   unknown_pointer,
   shared_image,
+  own_tuning,
   // Found by replaying and timing the launch.
   build_failed,
   baseline_failed,
@@ -44,6 +45,7 @@ enum class Reason : uint8_t {
   capture_limit,
   shape_limit,
   not_captured,
+  not_chosen,
   no_device,
   bad_workload,
   // Builds that were not served from the store.
@@ -83,6 +85,13 @@ inline bool is_temporary(Reason reason) {
 
 inline bool leaves_pending(Reason reason) {
   return reason >= Reason::out_of_time && reason <= Reason::bad_workload;
+}
+
+// Whether a specialized copy may still gain where a local work size alone ended with this reason.
+inline bool leaves_room_for_copy(Reason reason) {
+  return reason == Reason::none || reason == Reason::not_shape_free ||
+         reason == Reason::required_size || reason == Reason::no_gain ||
+         reason == Reason::loses_elsewhere;
 }
 
 }  // namespace lwstune

@@ -31,6 +31,13 @@ struct Config {
   KernelId kernel_id;
 
   ConfigId id() const;
+  // A rule stands for every global work size from this one up to `shape.global`. NULL if this is no
+  // rule.
+  Size span_start() const;
+  bool is_rule() const { return terms.starts_with(span_prefix); }
+  // Whether a rule's span holds the shape.
+  bool spans(const Shape& other) const;
+  static constexpr std::string_view span_prefix = "span ";
 };
 
 // A candidate's time against the baseline's, from fresh runs that alternate between the two.
@@ -50,6 +57,14 @@ struct Usage {
   Duration time{};
 };
 
+// How much of a program's run one captured launch stands for.
+struct SampleUsage {
+  uint64_t launches = 0;
+  uint64_t exact = 0;  // Those of them that had the same scalar arguments.
+  Duration time{};
+  Duration typical{};  // What the captured launch and those like it took.
+};
+
 // The timing of a whole host program, run alternately with and without its tuned results.
 struct Trial {
   std::string command;  // A digest, since a command line may hold secrets.
@@ -66,16 +81,6 @@ struct Work {
   Bytes traffic;
 };
 
-// What must hold of a launch's arguments for a result to apply. A configuration has at most one
-// result for each set of guards.
-struct Guards {
-  std::map<uint32_t, std::string> scalars;  // By argument index, the bytes that it must have.
-  std::set<uint32_t> unaliased;             // Arguments whose memory must overlap no other's.
-
-  bool empty() const { return scalars.empty() && unaliased.empty(); }
-  bool operator==(const Guards&) const = default;
-};
-
 // The decision on one configuration: the part of a result that is needed to apply it.
 struct Verdict {
   Outcome outcome = Outcome::pending;
@@ -86,6 +91,10 @@ struct Verdict {
   Bytes stack;                       // On a CPU, the thread stack size that the winner ran with.
   // The winner, or else the baseline. Only a `tuned` one is applied.
   Candidate candidate;
+  // A program that tunes itself makes this many of its first launches to time them. They are left
+  // alone.
+  uint64_t sweep_launches = 0;
+  bool has_tried_copies = false;
 
   bool operator==(const Verdict&) const = default;
   // Whether older safety checks made it. It still applies, but nothing is predicted from it, and
@@ -109,6 +118,11 @@ struct Result : Verdict {
   Config config;
   std::string detail;  // The construct, error or build log behind the reason.
   Guards guards;
+  // With guards: the share of the configuration's time that it takes over, and for a copy what a
+  // local work size alone gained.
+  double share = 1;
+  double size_gain = 1;
+  std::vector<Candidate> runners_up;  // The next fastest, with their output verified.
   Comparison comparison;
   std::optional<Comparison> in_program;  // Device time for one whole run.
   ProgramId candidate_program;           // The id of the variant's stored binary.
@@ -138,9 +152,15 @@ struct Result : Verdict {
   bool is_coherent() const {
     return outcome != Outcome::tuned || candidate.can_cover(config.shape.global);
   }
+  // Takes the program's own times, unless the replay shows that they are a stalled first launch's.
+  void set_usage(const Usage& seen);
   void win(const Candidate& winner);
   // Keeps the baseline, and sets the outcome that goes with the reason.
   void keep_baseline(Reason why, std::string why_in_detail = {});
 };
+
+// Results as tables show them: each with guards takes its share of its configuration's usage, and
+// one that is left with none is dropped.
+std::vector<Result> effective_results(std::vector<Result> results);
 
 }  // namespace lwstune

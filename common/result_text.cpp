@@ -15,9 +15,31 @@ std::string values_text(const Values& values) {
   return text;
 }
 
+std::string rewrites_text(const Candidate& candidate) {
+  if (!candidate.specialization) return {};
+  const Specialization& copy = *candidate.specialization;
+  std::vector<std::string> rewrites;
+  if (!copy.restricted.empty()) rewrites.emplace_back("restrict");
+  if (!copy.constants.empty() || copy.has_constant_range) rewrites.emplace_back("constants");
+  if (copy.has_virtual_ids && copy.items == 1) rewrites.emplace_back("virtual ids");
+  if (copy.items > 1)
+    rewrites.push_back(fmt::format("{} items in {}", copy.items, "xyz"[copy.axis % 3]));
+  if (copy.unroll > 0) rewrites.push_back(fmt::format("unroll {}", copy.unroll));
+  return fmt::format("{}", fmt::join(rewrites, ", "));
+}
+
+std::string candidate_text(const Candidate& candidate) {
+  if (candidate.specialization)
+    return size_text(candidate.local) + " + " + rewrites_text(candidate);
+  return size_text(candidate.local) + (candidate.cover == Cover::split ? " split" : "");
+}
+
+std::string global_text(const Config& config) {
+  return (config.is_rule() ? config.span_start().text() + " to " : "") + config.shape.global.text();
+}
+
 std::string winner_text(const Result& result) {
-  if (result.outcome != Outcome::tuned) return {};
-  return size_text(result.candidate.local) + (result.is_split() ? " split" : "");
+  return result.outcome == Outcome::tuned ? candidate_text(result.candidate) : "";
 }
 
 std::string gain_text(const Comparison& comparison) {
@@ -41,8 +63,8 @@ std::string decision_text(const Result& result) {
   const std::string verdict =
       is_fault(result.reason) ? fmt::format("{}: {:.200}", name_of(result.reason), result.detail)
                               : verdict_text(result);
-  return printable(fmt::format("{} {}: {}{}{}", result.label(), result.config.shape.global.text(),
-                               choice, choice.empty() ? "" : ", ", verdict));
+  return printable(fmt::format("{} {}: {}{}{}", result.label(), global_text(result.config), choice,
+                               choice.empty() ? "" : ", ", verdict));
 }
 
 }  // namespace lwstune

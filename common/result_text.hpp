@@ -9,6 +9,13 @@ namespace lwstune {
 std::string size_text(const Size& local);
 // "A=1 B=2".
 std::string values_text(const Values& values);
+// "restrict, constants, 4 items"; empty for the original kernel.
+std::string rewrites_text(const Candidate& candidate);
+// "16x8 split", or "16x8 + restrict".
+std::string candidate_text(const Candidate& candidate);
+// "1024x768", or for a rule "64 to 4096".
+std::string global_text(const Config& config);
+
 // The winning local work size, as in "16x8" or "16x8 split"; empty if there is no winner.
 std::string winner_text(const Result& result);
 // The gain and its 95% interval: "1.25x (1.20 to 1.31)".

@@ -1,5 +1,6 @@
 #include "common/settings.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 
@@ -25,11 +26,25 @@ void parse(std::string_view text, uint64_t& value) {
   if (error != std::errc{} || rest != text.end()) fail("'{}' is not a whole number", text);
 }
 
-void parse(std::string_view text, bool& value) {
+std::optional<bool> truth_of(std::string_view text) {
   const std::string word = lowercase(text);
-  value = word == "1" || word == "true" || word == "yes" || word == "on";
-  if (!value && word != "0" && word != "false" && word != "no" && word != "off") {
-    fail("'{}' is neither 1 nor 0", text);
+  if (word == "1" || word == "true" || word == "yes" || word == "on") return true;
+  if (word == "0" || word == "false" || word == "no" || word == "off") return false;
+  return std::nullopt;
+}
+
+void parse(std::string_view text, bool& value) {
+  if (!truth_of(text)) fail("'{}' is neither 1 nor 0", text);
+  value = *truth_of(text);
+}
+
+void assign_trust(Settings& settings, std::string_view text) {
+  settings.trust = truth_of(text).value_or(false);
+  if (truth_of(text)) return;
+  for (const std::string_view name : split(text, ',')) {
+    if (!is_identifier(trimmed(name)))
+      fail("'{}' is neither 1, 0 nor a list of kernels' names", text);
+    settings.trusted_kernels.emplace(trimmed(name));
   }
 }
 
@@ -62,7 +77,18 @@ constexpr Setting table[] = {
     {"budget", "TIME", "10m", "Wall time for tuning; what is left over stays pending",
      into<&Settings::budget>},
     {"seed", "N", "1", "The seed of the search", into<&Settings::seed>},
-    {"trust", "", "0", "Waive the shape proof; output is still compared", into<&Settings::trust>},
+    {"trust", "", "0",
+     "Waive the shape proof, or with =NAME,... for those kernels; output is still compared",
+     assign_trust},
+    {"kernel", "TEXT,...", "", "Only kernels with one of these in their name",
+     into<&Settings::kernel>},
+    {"specialize", "", "0",
+     "Also try copies of kernels that are compiled for the arguments that were seen",
+     into<&Settings::specialize>},
+    {"no-specialize", "", "0", "Never run a specialized copy", into<&Settings::no_specialize>},
+    {"no-predict", "", "0",
+     "Neither find nor apply rules for kernels whose global work size keeps changing",
+     into<&Settings::no_predict>},
     {"retune", "", "0", "Tune again what the store has already settled", into<&Settings::retune>},
     {"no-binaries", "", "0", "Neither store nor serve compiled programs",
      into<&Settings::no_binaries>},
@@ -74,9 +100,9 @@ constexpr Setting table[] = {
     {"capture-limit", "BYTES", "1G",
      "The most that captures, with their sources and journals, take at a time",
      into<&Settings::capture_limit>},
-    {"shape-limit", "N", "16", "The most shapes of one kernel captured in a pass",
+    {"shape-limit", "N", "64", "The most global work sizes of one kernel captured in a pass",
      positive<&Settings::shape_limit>},
-    {"scalar-sets", "N", "3", "The most sets of scalar arguments captured for a shape",
+    {"scalar-sets", "N", "8", "The most sets of arguments captured for a configuration",
      positive<&Settings::scalar_sets>},
     {"candidate-timeout", "TIME", "30s", "How long one run of a size may take before it is barred",
      positive<&Settings::candidate_timeout>},
@@ -111,21 +137,30 @@ std::span<const Setting> settings_table() {
   return table;
 }
 
-bool Settings::accepts(const Verdict& verdict) const {
-  // A loss in the host program stands even if outdated: a new search would find the same size.
-  const bool holds = !verdict.is_outdated() || verdict.reason == Reason::loses_in_program;
-  return holds && is_thorough_enough(verdict);
+bool Settings::chooses(std::string_view name) const {
+  return std::ranges::any_of(split(kernel, ','),
+                             [&](std::string_view part) { return contains(name, trimmed(part)); });
 }
 
-bool Settings::is_thorough_enough(const Verdict& verdict) const {
+bool Settings::accepts(const Verdict& verdict, std::string_view name) const {
+  // A loss in the host program stands even if outdated: a new search would find the same size.
+  const bool holds = !verdict.is_outdated() || verdict.reason == Reason::loses_in_program;
+  return holds && is_thorough_enough(verdict, name);
+}
+
+bool Settings::is_thorough_enough(const Verdict& verdict, std::string_view name) const {
   // The next run may have other input.
-  if (verdict.reason == Reason::nothing_changed) return false;
-  if (verdict.outcome == Outcome::skipped) return !(trust && waived_by_trust(verdict.reason));
+  if (verdict.reason == Reason::nothing_changed || verdict.reason == Reason::own_tuning)
+    return false;
+  if (specialize && !verdict.has_tried_copies && leaves_room_for_copy(verdict.reason)) return false;
+  if (verdict.outcome == Outcome::skipped)
+    return !(trusts(name) && waived_by_trust(verdict.reason));
   return verdict.outcome != Outcome::pending && verdict.level >= level;
 }
 
 bool Settings::can_use(const Verdict& verdict, const Size& global, Bytes stack) const {
   if (verdict.outcome != Outcome::tuned) return true;
+  if (verdict.candidate.specialization && (no_specialize || no_binaries)) return false;
   // On a CPU driver, a local work size that ran with a larger thread stack may overflow this one.
   return verdict.stack <= stack && verdict.candidate.can_cover(global) &&
          !(verdict.is_split() && no_split);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,6 +40,11 @@ struct Settings {
   Duration budget{};
   uint64_t seed{};
   bool trust{};
+  std::set<std::string, std::less<>> trusted_kernels;
+  std::string kernel;
+  bool specialize{};
+  bool no_specialize{};
+  bool no_predict{};
   bool retune{};
   bool no_binaries{};
   bool no_split{};
@@ -52,11 +58,16 @@ struct Settings {
   InjectionMethod injection{};
   std::string lock_folder;
   bool needs_idle_device = false;  // Set by the service: a busy device leaves a launch pending.
+  double duty = 1;                 // The share of the time in which a worker may work.
+
+  bool trusts(std::string_view name) const { return trust || trusted_kernels.contains(name); }
+  // Whether --kernel lets a pass tune this one.
+  bool chooses(std::string_view name) const;
 
   // Whether these settings would keep a stored verdict rather than tune again, `retune` aside.
-  bool accepts(const Verdict& verdict) const;
+  bool accepts(const Verdict& verdict, std::string_view name = {}) const;
   // Like `accepts`, but ignores which version of the safety checks made the verdict.
-  bool is_thorough_enough(const Verdict& verdict) const;
+  bool is_thorough_enough(const Verdict& verdict, std::string_view name = {}) const;
   // Whether a stored verdict may be used in a process whose threads have this much stack.
   bool can_use(const Verdict& verdict, const Size& global, Bytes stack) const;
 

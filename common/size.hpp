@@ -34,6 +34,16 @@ bool divides(const Size& local, const Size& global);
 // Whether the limits allow this local work size, whatever the global work size.
 bool fits(const Size& local, const Limits& limits);
 bool is_legal(const Size& local, const Size& global, const Limits& limits);
+// Whether `shape` is like `last` but for a global work size that lies between `first` and that
+// one's.
+inline bool is_in_span(const Shape& shape, const Size& first, const Shape& last) {
+  for (unsigned axis = 0; axis < Size::max_dims; ++axis) {
+    if (shape.global[axis] < first[axis] || shape.global[axis] > last.global[axis]) return false;
+  }
+  return shape.global.dims() == last.global.dims() && shape.baseline == last.baseline &&
+         shape.has_offset == last.has_offset;
+}
+
 // The distance between two sizes: |log2(a / b)|, summed over the axes.
 double doublings_apart(const Size& a, const Size& b);
 std::vector<size_t> divisors_up_to(size_t number, size_t limit);

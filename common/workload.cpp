@@ -105,4 +105,14 @@ std::string contents(const Memory& memory) {
   return bytes;
 }
 
+std::string content_key(const Memory& memory) {
+  std::string key;
+  if (const auto* file = std::get_if<FileFill>(&memory.fill)) key = file->checksum;
+  if (const auto* bytes = std::get_if<BytesFill>(&memory.fill)) key = bytes->key;
+  if (const auto* random = std::get_if<RandomFill>(&memory.fill))
+    key =
+        fmt::format("{} {} {} {}", name_of(memory.element), random->seed, random->min, random->max);
+  return key.empty() ? key : fmt::format("{} {}", key, memory.size.count);
+}
+
 }  // namespace lwstune

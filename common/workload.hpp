@@ -30,6 +30,7 @@ struct FileFill {
 };
 struct BytesFill {
   std::shared_ptr<const std::string> bytes;
+  std::string key{};  // If not empty, equal keys mean equal bytes.
 };
 // Where the initial contents of a buffer or image come from.
 using Fill = std::variant<ConstantFill, RandomFill, FileFill, BytesFill>;
@@ -97,6 +98,7 @@ struct Launch {
   std::vector<Size> candidates;  // Local work sizes to try; empty for all legal ones.
   std::optional<Space> space;    // If set, `global` is the problem size, not an NDRange.
   Work work;
+  SampleUsage usage;  // All zero unless a pass saw the program run.
 
   NDRange range() const { return {offset, global, baseline}; }
   Shape shape() const;
@@ -116,6 +118,9 @@ std::string terms_of(const Space& space);
 std::string contents(const Memory& memory);
 // A prefix of `contents` that gives the rest when repeated, which can be done on the device.
 std::string pattern(const Memory& memory);
+
+// The same for memory that starts with the same bytes; empty if that is not known.
+std::string content_key(const Memory& memory);
 
 // An offset of all zeros is no offset.
 inline bool is_offset(const Size& offset) {

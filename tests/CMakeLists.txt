@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(test_host hosts/host.cpp hosts/arguments.cpp hosts/builds.cpp hosts/lifetimes.cpp
-  hosts/generated.cpp hosts/ranges.cpp)
+  hosts/generated.cpp hosts/guards.cpp hosts/long_runs.cpp hosts/ranges.cpp)
+target_precompile_headers(test_host PRIVATE hosts/host.hpp)
 lwstune_expose(test_host tests/hosts)
 target_link_libraries(test_host PRIVATE OpenCL::OpenCL SQLite::SQLite3 fmt::fmt Threads::Threads)
 target_compile_options(test_host PRIVATE -O0)
@@ -43,12 +44,12 @@ if(LWSTUNE_SANITIZER)
 endif()
 
 # With the scripted clock, under which every kernel that may have a winner gets one.
-foreach(seeds "1;4" "5;8")
+foreach(seeds "1;3" "4;6" "7;9")
   list(JOIN seeds To name)
   add_test(NAME Differential.Seeds${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/differential ${seeds}
     $<TARGET_FILE:lwstune_cli> $<TARGET_FILE:test_host>)
   set_tests_properties(Differential.Seeds${name} PROPERTIES ENVIRONMENT
-    "OCL_ICD_VENDORS=$<TARGET_FILE:fake_driver>;FAKE_DRIVER_SCRIPT=fast=64;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache;ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0")
+    "OCL_ICD_VENDORS=$<TARGET_FILE:fake_driver>;FAKE_DRIVER_SCRIPT=fast=64 copies=any;LWSTUNE_SPECIALIZE=1;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache;ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0")
 endforeach()
 
 if(LWSTUNE_FUZZERS)

@@ -1,14 +1,17 @@
 // An ICD that is PoCL with a scripted clock and faults. Kernels still run on PoCL.
 // FAKE_DRIVER_SCRIPT lists the rules, between spaces:
 //   fast=N      the clock: a work-item takes 4 ns in work-groups of N, 4 ns more for each halving
-//               and 1 ns for each doubling; a launch takes at least 1 µs, and follows the last one
+//               and 1 ns for each doubling; a launch takes at least 1 µs, and follows the last one.
+//               With fast=argument, N is the kernel's last argument of four bytes
+//   host_fast=N   takes its place in test_host
 //   cost=NAME   a kernel that was built with -DNAME=V takes 1 + V times as long
-//   log=FILE    test_host's launches append the size of their work-groups to that file
+//   copies=F    a specialized copy takes F times as long; with copies=any, F is drawn from its
+//   source log=FILE    test_host's launches append the size of their work-groups to that file
 //   refuse=N  wrong=N  crash=N  kill=N  hang=N  lose=N    what befalls a launch in groups of N
-//   items untimed=N   such a launch has timestamps of zero; reversed=N swaps them; N=all for every
-//   launch noisy=FILE  while that file exists, the times of fast=N scatter as on a busy device
-//   memory=N    buffers of over N bytes cannot be made, and reads of them fail
-//   version=N   is added to the driver's version
+//   items refuse=copies   every specialized copy's launch is refused untimed=N   such a launch has
+//   timestamps of zero; reversed=N swaps them; N=all for every launch noisy=FILE  while that file
+//   exists, the times of fast=N scatter as on a busy device memory=N    buffers of over N bytes
+//   cannot be made, and reads of them fail version=N   is added to the driver's version
 //   binaries=refused   no binary loads
 //   binaries=forgetful   a binary's kernels know nothing of their arguments, as on Intel's runtime
 //   il=text     IL is accepted, and is OpenCL C
@@ -23,9 +26,11 @@
 #include <mutex>
 
 #include "common/files.hpp"
+#include "common/id.hpp"
 #include "common/opencl/cl_headers.hpp"
 #include "common/random.hpp"
 #include "common/settings.hpp"
+#include "common/specialization.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -58,26 +63,61 @@ std::map<cl_event, Launched>& launches() {
   return all;
 }
 
+std::map<cl_kernel, cl_uint>& last_arguments() {
+  static auto& all = *new std::map<cl_kernel, cl_uint>;
+  return all;
+}
+
+bool is_host() {
+  return std::string_view(program_invocation_short_name) == "test_host";
+}
+
+template <class Function, class... Args>
+std::string text_of(Function function, Args... args) {
+  size_t size = 0;
+  function(args..., 0, nullptr, &size);
+  std::string text(size, '\0');
+  function(args..., size, text.data(), nullptr);
+  return text.c_str();
+}
+
+bool is_copy(cl_kernel kernel) {
+  return text_of(real.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME) == copy_name;
+}
+
 double cost_of(cl_command_queue queue, cl_kernel kernel) {
-  if (rule("cost").empty()) return 1;
   cl_program program = nullptr;
   cl_device_id device = nullptr;
-  std::array<char, 4096> options{};
   real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
   real.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
-  real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(),
-                             options.data(), nullptr);
+  if (rule("copies") == "any" && is_copy(kernel))
+    return std::pow(0.3,
+                    1 + digest(text_of(real.clGetProgramInfo, program, CL_PROGRAM_SOURCE))[0] % 4);
+  if (!rule("copies").empty() && is_copy(kernel)) return std::stod(rule("copies"));
+  if (rule("cost").empty()) return 1;
+  const std::string options =
+      text_of(real.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
   const std::string macro = "-D" + rule("cost") + '=';
-  const char* found = std::strstr(options.data(), macro.c_str());
+  const char* found = std::strstr(options.c_str(), macro.c_str());
   return found != nullptr ? 1 + std::atof(found + macro.size()) : 1;
 }
 
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (const std::lock_guard guard(lock); size == sizeof(cl_uint) && value != nullptr)
+    std::memcpy(&last_arguments()[kernel], value, size);
+  return real.clSetKernelArg(kernel, index, size, value);
+}
+
 // Called under the lock.
-Launched schedule(size_t range, size_t group, double cost) {
+Launched schedule(cl_kernel kernel, size_t range, size_t group, double cost) {
   if (rule("fast").empty()) return {group};
   static cl_ulong now = 1;
   static Random random(1);
-  const double doublings = std::log2(static_cast<double>(group) / std::stod(rule("fast")));
+  const std::string fast =
+      is_host() && !rule("host_fast").empty() ? rule("host_fast") : rule("fast");
+  const double doublings =
+      std::log2(static_cast<double>(group) /
+                (fast == "argument" ? last_arguments()[kernel] : std::stod(fast)));
   const double distance = doublings < 0 ? -doublings : doublings / 4;
   const double delay = access(rule("noisy").c_str(), F_OK) == 0 ? std::exp(3 * random.unit()) : 1;
   const double time =
@@ -90,7 +130,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size
               const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
               cl_event* event) {
   const size_t items = Size(dims, local).items();
-  if (befalls("refuse", items)) return CL_OUT_OF_RESOURCES;
+  if (befalls("refuse", items) || (rule("refuse") == "copies" && is_copy(kernel)))
+    return CL_OUT_OF_RESOURCES;
   if (befalls("crash", items)) std::abort();
   if (befalls("kill", items)) std::raise(SIGKILL);
   while (befalls("hang", items)) pause();
@@ -99,11 +140,10 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size
   const cl_int error = real.clEnqueueNDRangeKernel(queue, kernel, dims, offset, range.data(), local,
                                                    count, waits, event);
   if (error != CL_SUCCESS) return error;
-  if (!rule("log").empty() && std::string_view(program_invocation_short_name) == "test_host")
-    append_file(rule("log"), std::to_string(items) + ' ');
+  if (!rule("log").empty() && is_host()) append_file(rule("log"), std::to_string(items) + ' ');
   const double cost = cost_of(queue, kernel);
   const std::lock_guard guard(lock);
-  const Launched launched = schedule(range.items(), items, cost);
+  const Launched launched = schedule(kernel, range.items(), items, cost);
   if (event != nullptr) launches()[*event] = launched;
   return error;
 }
@@ -199,6 +239,7 @@ void* pocl() {
     real = table;
     table.clEnqueueNDRangeKernel = launch;
     table.clWaitForEvents = wait;
+    table.clSetKernelArg = set_argument;
     table.clGetEventProfilingInfo = stamp;
     table.clCreateBuffer = buffer;
     table.clEnqueueReadBuffer = read;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/files.hpp"
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -24,6 +24,51 @@ Handle<cl_program> load(cl_context context, cl_device_id device, const ProgramSp
                 nullptr);
 }
 
+void check_build(cl_int error, cl_program program, cl_device_id device) {
+  if (error == CL_SUCCESS) return;
+  const Answer log = program != nullptr
+                         ? ask(api.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG)
+                         : Answer{};
+  fail<BuildError>("{}\n{}", error_name(error), trimmed(log.value.substr(0, log.value.find('\0'))));
+}
+
+std::vector<Handle<cl_program>> compile_units(cl_context context, cl_device_id device,
+                                              ProgramSpec program) {
+  Linking linking = program.linking.value_or(Linking{});
+  std::vector<Handle<cl_program>> owners;
+  std::vector<cl_program> headers;
+  std::vector<const char*> names;
+  for (const auto& [name, text] : linking.headers) {
+    headers.push_back(owners.emplace_back(load(context, device, {.code = text})).get());
+    names.push_back(name.c_str());
+  }
+  linking.others.insert(linking.others.begin(), {program.code, program.options});
+  std::vector<Handle<cl_program>> units;
+  for (const auto& [code, options] : linking.others) {
+    program.code = code;
+    program.options = options;
+    cl_program unit = units.emplace_back(load(context, device, program)).get();
+    check_build(api.clCompileProgram(unit, 1, &device, options_for_driver(program).c_str(),
+                                     static_cast<cl_uint>(headers.size()),
+                                     headers.empty() ? nullptr : headers.data(),
+                                     names.empty() ? nullptr : names.data(), nullptr, nullptr),
+                unit, device);
+  }
+  return units;
+}
+
+Handle<cl_program> link(cl_context context, cl_device_id device, const ProgramSpec& program) {
+  const std::vector<Handle<cl_program>> owners = compile_units(context, device, program);
+  std::vector<cl_program> units(owners.size());
+  std::ranges::transform(owners, units.begin(), &Handle<cl_program>::get);
+  cl_int error = CL_SUCCESS;
+  Handle linked(api.clLinkProgram(context, 1, &device, program.linking->options.c_str(),
+                                  static_cast<cl_uint>(units.size()), units.data(), nullptr,
+                                  nullptr, &error));
+  check_build(error, linked.get(), device);
+  return linked;
+}
+
 }  // namespace
 
 std::string options_for_driver(const ProgramSpec& program) {
@@ -42,15 +87,16 @@ std::string options_for_driver(const ProgramSpec& program) {
 }
 
 Handle<cl_program> build(cl_context context, cl_device_id device, const ProgramSpec& program) {
+  if (program.linking) return link(context, device, program);
   Handle<cl_program> built = load(context, device, program);
-  const cl_int error = api.clBuildProgram(built.get(), 1, &device,
-                                          options_for_driver(program).c_str(), nullptr, nullptr);
-  if (error != CL_SUCCESS) {
-    const Answer log = ask(api.clGetProgramBuildInfo, built.get(), device, CL_PROGRAM_BUILD_LOG);
-    fail<BuildError>("{}\n{}", error_name(error),
-                     trimmed(log.value.substr(0, log.value.find('\0'))));
-  }
+  check_build(api.clBuildProgram(built.get(), 1, &device, options_for_driver(program).c_str(),
+                                 nullptr, nullptr),
+              built.get(), device);
   return built;
+}
+
+void compile(cl_context context, cl_device_id device, const ProgramSpec& program) {
+  compile_units(context, device, program);
 }
 
 Handle<cl_program> build_afresh(cl_context context, cl_device_id device, ProgramSpec program) {

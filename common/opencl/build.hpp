@@ -17,6 +17,9 @@ class BuildError : public Error {
 // Relative includes are resolved from the working folder, not from `program.directory`.
 Handle<cl_program> build(cl_context context, cl_device_id device, const ProgramSpec& program);
 
+// Only compiles a source, which can take a tenth of the time. Throws BuildError.
+void compile(cl_context context, cl_device_id device, const ProgramSpec& program);
+
 // Like `build`, but keeps the driver's own cache from returning a binary of outdated headers.
 Handle<cl_program> build_afresh(cl_context context, cl_device_id device, ProgramSpec program);
 

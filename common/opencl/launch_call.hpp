@@ -13,6 +13,8 @@ struct Sent {
   bool was_refused = false;  // The driver rejected the candidate's local work size.
   bool has_begun = false;    // A piece of a split is enqueued, even if a later one failed.
   Handle<cl_event> first;    // The first piece's event, if the call's own event is profiled.
+  bool is_guarded = false;   // A result with guards chose the candidate,
+  bool is_copy = false;      // and that is a specialized copy.
 };
 
 // The parameters of clEnqueueNDRangeKernel.

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "common/computed_includes.hpp"
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/opencl/origin.hpp"
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -17,8 +18,7 @@ constexpr Bytes largest_header{64 << 20};
 constexpr size_t most_headers = 2000;
 
 bool mentions_time(std::string_view text) {
-  return contains(text, "__DATE__") || contains(text, "__TIME__") ||
-         contains(text, "__TIMESTAMP__");
+  return uses_name(text, {"__DATE__", "__TIME__", "__TIMESTAMP__"});
 }
 
 // Follows a source's #include lines and hashes every file that each could mean, since drivers
@@ -26,7 +26,10 @@ bool mentions_time(std::string_view text) {
 class IncludeScanner {
  public:
   explicit IncludeScanner(const ProgramSpec& program)
-      : directory_(program.directory), root_(program.root), folders_{directory_} {
+      : directory_(program.directory),
+        root_(program.root),
+        folders_{directory_},
+        linking_(program.linking) {
     hasher_.add(program.code).add(program.options);
     read_options(program.options);
     for (const auto& [name, value] : compiler_variables()) {
@@ -34,7 +37,9 @@ class IncludeScanner {
       read_options(value);
       if (!include_folders(value).empty()) leave_root(name);
     }
+    if (linking_) read_linking();
     visit(program.code, directory_);
+    follow_computed();
   }
 
   Identity finish() {
@@ -59,11 +64,14 @@ class IncludeScanner {
                      real_paths_.emplace(plain, real).first->second == real;
     identity_.files.try_emplace(path, text);
     // The copy's own path would end up in the binary.
-    identity_.uses_time = identity_.uses_time || (!root_.empty() && contains(text, "__FILE__"));
+    identity_.uses_time = identity_.uses_time || (!root_.empty() && uses_name(text, {"__FILE__"}));
   }
 
   void read_options(std::string_view options) {
-    identity_.uses_time = identity_.uses_time || mentions_time(options);
+    identity_.uses_time =
+        identity_.uses_time || contains(options, "__DATE__") || contains(options, "__TIME");
+    for (const std::string& macro : defined_macros(options))
+      definitions_.push_back(macro.substr(0, macro.find(" -", 1)));
     for (const std::string& folder : include_folders(options)) {
       folders_.push_back(folder.starts_with('/') ? fs::path(root_ + folder) : directory_ / folder);
     }
@@ -74,16 +82,52 @@ class IncludeScanner {
     }
   }
 
+  void read_linking() {
+    hasher_.add("link").add(linking_->options);
+    for (const auto& [code, options] : linking_->others) {
+      hasher_.add(code).add(options);
+      read_options(options);
+    }
+    for (const auto& [name, text] : linking_->headers) {
+      hasher_.add(name).add(text);
+      identity_.headers[name].insert(*text);
+      visit(text, directory_);
+    }
+    for (const Linking::Unit& unit : linking_->others) visit(unit.code, directory_);
+  }
+
+  // A header that is found this way may define more macros, so this goes on until none is new.
+  void follow_computed() {
+    for (size_t read = 0; !computed_.empty() && read < texts_.size();) {
+      for (; read < texts_.size(); ++read)
+        std::ranges::move(find_definitions(texts_[read]), std::back_inserter(definitions_));
+      for (const auto& [operand, own_folder] : std::vector(computed_.begin(), computed_.end())) {
+        const auto names = computed_names(operand, definitions_);
+        if (!names) identity_.unpinned = "#include " + operand;
+        for (const std::string& name : names.value_or(std::set<std::string>{})) {
+          include(name, own_folder);
+          if (const auto found = identity_.headers.find(name); found != identity_.headers.end())
+            identity_.headers[operand].insert(found->second.begin(), found->second.end());
+        }
+      }
+    }
+  }
+
+  void include(const std::string& name, const fs::path& own_folder) {
+    hasher_.add(name);
+    if (name.starts_with('/')) leave_root(name);
+    follow(own_folder, name);
+    for (const fs::path& folder : folders_) follow(folder, name);
+  }
+
   void visit(std::string_view text, const fs::path& own_folder) {
     identity_.uses_time = identity_.uses_time || mentions_time(text);
     const Includes includes = find_includes(text);
     if (!includes.unpinned.empty()) identity_.unpinned = includes.unpinned;
-    for (const std::string& name : includes.names) {
-      hasher_.add(name);
-      if (name.starts_with('/')) leave_root(name);
-      follow(own_folder, name);
-      for (const fs::path& folder : folders_) follow(folder, name);
-    }
+    texts_.push_back(text);
+    for (const std::string& operand : includes.computed)
+      computed_.emplace_back(operand, own_folder);
+    for (const std::string& name : includes.names) include(name, own_folder);
   }
 
   void follow(const fs::path& folder, const std::string& name) {
@@ -110,6 +154,10 @@ class IncludeScanner {
   fs::path directory_;
   std::string root_;
   std::vector<fs::path> folders_;
+  const std::optional<Linking>& linking_;
+  std::vector<std::string_view> texts_;
+  std::vector<std::pair<std::string, fs::path>> computed_;  // Each operand, and its file's folder.
+  std::vector<std::string> definitions_;
   std::map<fs::path, std::string> seen_;
   std::map<fs::path, fs::path> plain_paths_;
   std::map<fs::path, fs::path> real_paths_;

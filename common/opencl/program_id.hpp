@@ -8,7 +8,7 @@
 
 namespace lwstune {
 
-// The text of every file that an #include could reach, by the name in the directive.
+// The text of every file that an #include could reach, by the name or the macros in the directive.
 using Headers = std::map<std::string, std::set<std::string>>;
 
 // A program's id, and the headers that went into it.

@@ -33,6 +33,10 @@ const Plan* Plans::insert(const Decision& decision, uint32_t reading) {
   if (known != nullptr && (decision.is_predicted || known->reading == reading)) return known;
   if (known == nullptr || *known != decision) {
     if (decision.verdict.is_split()) QueueGate::enable();
+    for (const GuardedDecision& guarded : decision.guarded) {
+      has_guards_ = true;
+      if (guarded.verdict.is_split()) QueueGate::enable();
+    }
     Plan& made = plans_.emplace_back(decision);
     if (!decision.is_predicted) stored_.push_back(&made);
     count_ += known == nullptr ? 1 : 0;
@@ -46,7 +50,16 @@ const Plan* Plans::insert(const Decision& decision, uint32_t reading) {
 
 const Plan* Plans::put(const Decision& decision, uint32_t reading) {
   const std::lock_guard lock(state_mutex());
-  return insert(decision, reading);
+  if (decision.span_start.is_null()) return insert(decision, reading);
+  const auto is_same = [&](const Rule& rule) {
+    return rule.plan.key == decision.key && rule.plan.span_start == decision.span_start &&
+           (rule.plan.reading == reading || rule.plan == decision);
+  };
+  auto known = std::ranges::find_if(rule_list_, is_same);
+  if (known == rule_list_.end())
+    rules_ = &*(known = rule_list_.emplace(rule_list_.begin(), decision, rules_));
+  known->plan.reading = reading;
+  return &known->plan;
 }
 
 const Plan* Plans::put_unmeasured(const Decision& decision, bool keep) {

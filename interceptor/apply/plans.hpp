@@ -4,7 +4,9 @@
 #include <atomic>
 #include <deque>
 #include <functional>
+#include <list>
 #include <map>
+#include <memory>
 #include "common/result.hpp"
 #include "interceptor/apply/nearest.hpp"
 
@@ -32,6 +34,17 @@ struct LaunchKey {
   };
 };
 
+class CopyProgram;
+
+// A result that applies in place of a configuration's own while its guards hold.
+struct GuardedDecision {
+  Guards guards;
+  Verdict verdict;
+  std::shared_ptr<CopyProgram> copy;  // Null for the original kernel.
+
+  bool operator==(const GuardedDecision&) const = default;
+};
+
 // What the stores say of one configuration, or what is predicted for it.
 struct Decision {
   LaunchKey key;
@@ -40,14 +53,18 @@ struct Decision {
   bool is_predicted = false;
   bool is_final = false;  // This process has no reason to capture or tune the launch.
 
+  Size span_start;                       // For a rule, whose key has the end of its span.
+  std::vector<GuardedDecision> guarded;  // Copies first.
+
   bool operator==(const Decision&) const = default;
 };
 
-// A decision as published to launching threads. Only its two mutable members ever change.
+// A decision as published to launching threads. Only its mutable members ever change.
 struct Plan : Decision {
   explicit Plan(Decision decision = {}) : Decision(std::move(decision)) {}
 
   mutable std::atomic<bool> is_refused = false;
+  mutable std::atomic<uint64_t> sweep_launches_seen = 0;
   mutable uint32_t reading = 0;  // The latest read of the stores that gave this decision.
 };
 
@@ -59,6 +76,21 @@ class Plans {
     const Slots* slots = slots_.load(std::memory_order_acquire);
     return slots != nullptr ? slot_of(*slots, key).load(std::memory_order_acquire) : nullptr;
   }
+
+  // The rule whose span holds the launch, if its size suits that. Takes no lock either.
+  const Plan* find_rule(const LaunchKey& key) const {
+    for (const Rule* rule = rules_.load(std::memory_order_acquire); rule != nullptr;
+         rule = rule->next) {
+      const Plan& plan = rule->plan;
+      if (plan.key.device == key.device && is_in_span(key.shape, plan.span_start, plan.key.shape) &&
+          (plan.verdict.outcome != Outcome::tuned ||
+           divides(plan.verdict.candidate.local, key.shape.global)))
+        return &plan;
+    }
+    return nullptr;
+  }
+  // Whether any plan depends on the kernel's arguments.
+  bool has_guards() const { return has_guards_; }
 
   // Returns a fresh id for one read of the layered stores, which starts at the top store.
   static uint32_t new_reading();
@@ -83,6 +115,11 @@ class Plans {
 
  private:
   using Slots = std::vector<std::atomic<const Plan*>>;
+  struct Rule {
+    Rule(const Decision& decision, const Rule* older) : plan(decision), next(older) {}
+    Plan plan;
+    const Rule* next;
+  };
 
   static std::atomic<const Plan*>& slot_of(const Slots& slots, const LaunchKey& key) {
     for (size_t at = LaunchKey::Hash()(key);; ++at) {
@@ -98,9 +135,12 @@ class Plans {
 
   std::atomic<const Slots*> slots_;
   std::atomic<uint32_t> revision_;
+  std::atomic<const Rule*> rules_;
+  std::atomic<bool> has_guards_;
   // The rest is under `state_mutex`.
   std::deque<Slots> tables_;
   std::deque<Plan> plans_;
+  std::list<Rule> rule_list_;
   std::vector<const Plan*> stored_;  // Those of `plans_` that are not predicted.
   // By device, with the revision that they were made from.
   mutable std::map<uint64_t, std::pair<uint32_t, std::shared_ptr<const Neighbours>>> neighbours_;

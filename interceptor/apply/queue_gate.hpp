@@ -13,6 +13,7 @@ class QueueGate {
  public:
   // Until this is called, which must be before any split, the gate costs a command one load.
   static void enable() { is_enabled_ = true; }
+  static bool is_enabled() { return is_enabled_.load(std::memory_order_relaxed); }
 
   // Held around each other enqueue.
   class Command {

@@ -1,5 +1,6 @@
 #include "interceptor/capture/capturer.hpp"
 
+#include <thread>
 #include "common/skip_launch.hpp"
 #include "interceptor/capture/host_memory.hpp"
 #include "store/formats/image_names.hpp"
@@ -53,7 +54,27 @@ bool Capturer::has_room(Bytes more) {
 }
 
 void Capturer::publish(const fs::path& folder, std::string_view name, const Launch& launch) {
+  const std::lock_guard lock(files_mutex_);
   spool_usage_.add(Spool(settings_.store).publish(folder, name, launch));
+}
+
+void Capturer::withdraw(const fs::path& folder, std::string_view name) {
+  const std::lock_guard lock(files_mutex_);
+  Spool(settings_.store).withdraw(folder, name);
+  spool_usage_.recount();
+}
+
+void Capturer::wait_for_room(cl_command_queue queue, Bytes more) {
+  const auto must_wait = [&] {
+    return !has_waited_in_vain_ && tracked_.size() > 0 && more <= settings_.capture_limit &&
+           !has_room(more);
+  };
+  if (must_wait()) api.clFlush(queue);
+  for (Duration waited{}; must_wait(); collect(true)) {
+    constexpr Duration pause = std::chrono::milliseconds(1);
+    std::this_thread::sleep_for(pause);
+    if ((waited += pause) > std::chrono::seconds(2)) has_waited_in_vain_ = true;
+  }
 }
 
 void Capturer::publish(const Alias& alias) {

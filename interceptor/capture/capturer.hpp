@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include "common/opencl/unfinished.hpp"
 #include "common/settings.hpp"
 #include "interceptor/capture/snapshot.hpp"
@@ -44,18 +45,26 @@ class Capturer {
   // throws passes through.
   void collect(bool look_further);
 
+  // Waits a little for copies in flight, which stop counting once they are known to be duplicates.
+  // After one wait in vain it never waits again, since the queue may need something of the caller.
+  void wait_for_room(cl_command_queue queue, Bytes more);
+
   // Whether this much more would stay within the capture limit.
   bool has_room(Bytes more);
 
   // Write to the spool, and count what they add to it. An alias that does not fit is dropped.
   void publish(const fs::path& folder, std::string_view name, const Launch& launch);
   void publish(const Alias& alias);
+  // See `Spool::withdraw`.
+  void withdraw(const fs::path& folder, std::string_view name = {});
 
  private:
   const Settings& settings_;
   bool uses_spool_;
   SpoolUsage spool_usage_{Spool(settings_.store)};
   std::atomic<uint64_t> bytes_held_ = 0;
+  std::atomic<bool> has_waited_in_vain_ = false;
+  std::mutex files_mutex_;  // So that `withdraw` never meets half a workload.
   Unfinished<Started> tracked_;
 };
 

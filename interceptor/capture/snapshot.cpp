@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/opencl/events.hpp"
+#include "common/opencl/memory_extent.hpp"
 #include "common/skip_launch.hpp"
 
 namespace lwstune {
@@ -13,15 +14,6 @@ constexpr cl_mem_flags unreadable = CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ON
 template <class Value>
 Value memory_info(cl_mem memory, cl_mem_info name) {
   return info<Value>(api.clGetMemObjectInfo, memory, name);
-}
-
-cl_mem root_of(cl_mem memory) {
-  auto* const parent = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-  if (parent == nullptr) return memory;
-  // For a buffer over SVM memory, Intel's CPU runtime names a parent that it then refuses.
-  if (ask(api.clGetMemObjectInfo, parent, CL_MEM_TYPE).error != CL_SUCCESS)
-    throw SkipLaunch(Reason::svm_argument, "a buffer over SVM memory");
-  return root_of(parent);
 }
 
 SamplerArgument describe_sampler(cl_sampler sampler) {

@@ -1,4 +1,5 @@
-// Hooks used while capturing: they record kernel arguments, live memory objects and samplers.
+// Hooks that record kernel arguments, live memory objects and samplers, for captures and for
+// guards.
 
 #include <cstring>
 
@@ -29,33 +30,34 @@ cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
   return buffer;
 }
 
-ArgumentRecord* argument_of(cl_kernel kernel, cl_uint index) {
+// Null unless this argument is recorded.
+KernelArguments* recorded_arguments(cl_kernel kernel, cl_uint index) {
   KernelRecord* record = kernels.find(kernel);
-  return record != nullptr && index < record->arguments.size() ? &record->arguments[index]
-                                                               : nullptr;
+  return record != nullptr && index < record->arguments.all.size() ? &record->arguments : nullptr;
 }
 
 cl_int on_set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  KernelArguments* arguments = recorded_arguments(kernel, index);
   const cl_int error = api.clSetKernelArg(kernel, index, size, value);
-  ArgumentRecord* argument = argument_of(kernel, index);
-  if (error != CL_SUCCESS || argument == nullptr) return error;
-  *argument = {.size = size};
-  attempt([&] {
-    if (value != nullptr) argument->bytes.assign(static_cast<const char*>(value), size);
-    // The value may be a handle or a scalar, so it is looked up and never dereferenced.
-    const void* handle = nullptr;
-    if (argument->bytes.size() == sizeof handle) std::memcpy(&handle, value, sizeof handle);
-    const ObjectRecord* object = objects.find(handle);
-    argument->object = object != nullptr ? object->serial : 0;
-    argument->skip_reason = object != nullptr ? object->skip_reason : Reason::none;
-  });
+  if (arguments == nullptr) return error;
+  // The value may be a handle or a scalar, so it is looked up and never dereferenced.
+  const void* handle = nullptr;
+  if (error == CL_SUCCESS && value != nullptr && size == sizeof handle)
+    std::memcpy(&handle, value, sizeof handle);
+  const ObjectRecord* object = objects.find(handle);
+  if (error == CL_SUCCESS)
+    attempt([&] {
+      arguments->set(index, size, value, object != nullptr ? object->serial : 0,
+                     object != nullptr ? object->skip_reason : Reason::none);
+    });
   return error;
 }
 
 cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
   const cl_int error = api.clSetKernelArgSVMPointer(kernel, index, pointer);
-  ArgumentRecord* argument = argument_of(kernel, index);
-  if (error == CL_SUCCESS && argument != nullptr) *argument = {.skip_reason = Reason::svm_argument};
+  KernelArguments* arguments = recorded_arguments(kernel, index);
+  if (error == CL_SUCCESS && arguments != nullptr)
+    arguments->set(index, sizeof pointer, nullptr, 0, Reason::svm_argument);
   return error;
 }
 
@@ -63,8 +65,18 @@ cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t siz
                           const void* value) {
   const cl_int error = api.clSetKernelExecInfo(kernel, name, size, value);
   KernelRecord* record = kernels.find(kernel);
-  if (error == CL_SUCCESS && record != nullptr) record->reaches_svm = true;
+  if (error == CL_SUCCESS && record != nullptr) record->arguments.reaches_svm = true;
   return error;
+}
+
+decltype(Table::clGetExtensionFunctionAddressForPlatform) inner_extension_function;
+
+// Such as Intel's for unified shared memory. What it sets would never reach a record.
+void* extension_function(cl_platform_id platform, const char* name) {
+  void* function = inner_extension_function(platform, name);
+  if (function != nullptr && std::string_view(name).starts_with("clSetKernel"))
+    has_unseen_arguments = true;
+  return function;
 }
 
 template <auto Function, Reason Why = Reason::none>
@@ -98,6 +110,8 @@ void hook_arguments(Table& table) {
   hook(table.clSetKernelArg, on_set_argument);
   hook(table.clSetKernelArgSVMPointer, set_svm_argument);
   hook(table.clSetKernelExecInfo, set_execution_info);
+  inner_extension_function = table.clGetExtensionFunctionAddressForPlatform;
+  hook(table.clGetExtensionFunctionAddressForPlatform, extension_function);
 }
 
 }  // namespace lwstune

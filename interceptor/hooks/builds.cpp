@@ -1,8 +1,10 @@
 // Hooks for clBuildProgram and clCompileProgram. A build loads the program's plans from the stores,
 // and uses a stored binary in place of compiling where it can.
 
+#include "interceptor/hooks/builds.hpp"
 #include "common/opencl/origin.hpp"
 #include "common/opencl/program_id.hpp"
+#include "interceptor/apply/copy_program.hpp"
 #include "interceptor/hooks/cached_programs.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/store_watcher.hpp"
@@ -29,6 +31,24 @@ struct BuildCall {
   }
 };
 
+void open_plans(Build& build, const std::vector<cl_device_id>& devices,
+                const LayeredStore& stores) {
+  ProgramPlans::Scope scope{.program = build.id, .options = build.spec->options};
+  if (session().captures() || session().settings.nearest) {
+    for (cl_device_id device : devices) scope.devices.push_back(known_device(device).facts.id);
+  }
+  build.plans = std::make_shared<ProgramPlans>(std::move(scope));
+  build.plans->read(stores, session().settings);
+  if (session().mode == Mode::capture) watch_store(build.plans);
+}
+
+ProgramSpec as_built_now(ProgramSpec spec, const char* options) {
+  spec.options = options != nullptr ? options : "";
+  std::error_code no_folder;
+  spec.directory = fs::current_path(no_folder);
+  return spec;
+}
+
 // Identifies the program being built, reads its plans, and loads a stored binary if there is one.
 class Builder {
  public:
@@ -38,8 +58,11 @@ class Builder {
         is_source_(record.spec.kind == CodeKind::source) {
     const HostStores stores;
     identify_program(record, stores);
-    if (build_->skip_reason == Reason::none) open_plans(stores);
-    if (is_source_ && !session().settings.no_binaries) unserved_ = serve(stores);
+    if (build_->skip_reason == Reason::none) open_plans(*build_, devices_, stores);
+    if (is_source_ && build_->skip_reason != Reason::linked_program &&
+        !session().settings.no_binaries)
+      unserved_ = serve(stores);
+    if (build_->cached && build_->plans) CopyProgram::credit(build_->plans->copy_build_time());
   }
 
   std::shared_ptr<const Build> build() const { return build_; }
@@ -64,10 +87,7 @@ class Builder {
 
  private:
   void identify_program(const ProgramRecord& record, const LayeredStore& stores) {
-    ProgramSpec spec = record.spec;
-    spec.options = call_.options != nullptr ? call_.options : "";
-    std::error_code no_folder;
-    spec.directory = fs::current_path(no_folder);
+    ProgramSpec spec = as_built_now(record.spec, call_.options);
     std::optional<Source> source;
     if (spec.kind == CodeKind::binary) source = source_of(stores, digest(spec.code));
     if (!source) {
@@ -84,16 +104,6 @@ class Builder {
         (earlier->id != build_->id || earlier->skip_reason != Reason::none)) {
       build_->skip_reason = Reason::several_devices;
     }
-  }
-
-  void open_plans(const LayeredStore& stores) {
-    ProgramPlans::Scope scope{build_->id};
-    if (session().captures() || session().settings.nearest) {
-      for (cl_device_id device : devices_) scope.devices.push_back(known_device(device).facts.id);
-    }
-    build_->plans = std::make_shared<ProgramPlans>(std::move(scope));
-    build_->plans->read(stores, session().settings);
-    if (session().mode == Mode::capture) watch_store(build_->plans);
   }
 
   // Tries to load a stored binary. Returns why none was used, or Reason::none.
@@ -139,6 +149,7 @@ bool changed_nothing(cl_int error) {
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
                      const char* options, Notify notify, void* data) {
+  const BuildTimer timer;
   const auto original = [&] {
     return api.clBuildProgram(program, count, devices, options, notify, data);
   };
@@ -185,9 +196,27 @@ Handle<cl_kernel> build_from_source(cl_program program) {
   return made;
 }
 
+// Null unless the program and its headers are all sources.
+std::shared_ptr<const Source> compiled_source(const ProgramRecord& record, const char* options,
+                                              cl_uint header_count, const cl_program* headers,
+                                              const char** names) {
+  if (record.spec.kind != CodeKind::source || record.skip_reason != Reason::none ||
+      (header_count != 0 && (headers == nullptr || names == nullptr)))
+    return nullptr;
+  ProgramSpec spec = as_built_now(record.spec, options);
+  spec.linking.emplace();
+  for (cl_uint at = 0; at < header_count; ++at) {
+    const ProgramRecord* header = programs.find(headers[at]);
+    if (header == nullptr || names[at] == nullptr) return nullptr;
+    spec.linking->headers.try_emplace(names[at], header->spec.code);
+  }
+  return std::make_shared<const Source>(Source{identify(spec).id, spec});
+}
+
 cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* devices,
                        const char* options, cl_uint header_count, const cl_program* headers,
                        const char** names, Notify notify, void* data) {
+  const BuildTimer timer;
   ProgramRecord* record = programs.find(program);
   const Kernels attached = record != nullptr ? kernels_of(*record) : Kernels::own;
   const auto kernel =
@@ -198,11 +227,26 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
   const cl_int error = api.clCompileProgram(program, count, devices, options, header_count, headers,
                                             names, notify, data);
   if (record != nullptr && changed_nothing(error)) exchange_build(*record, std::move(earlier));
+  std::shared_ptr<const Source> compiled;
+  if (record != nullptr && error == CL_SUCCESS)
+    attempt([&] { compiled = compiled_source(*record, options, header_count, headers, names); });
+  if (const std::lock_guard lock(state_mutex()); record != nullptr && !changed_nothing(error))
+    record->compiled.swap(compiled);
   programs.release(program);
   return error;
 }
 
 }  // namespace
+
+std::shared_ptr<const Build> linked_build(cl_program program, ProgramSpec spec) {
+  const Identity identity = identify(spec);
+  spec.headers = identity.files;
+  const auto build = std::make_shared<Build>(
+      Build{identity.id, std::make_shared<const ProgramSpec>(std::move(spec))});
+  open_plans(*build, info_list<cl_device_id>(api.clGetProgramInfo, program, CL_PROGRAM_DEVICES),
+             HostStores());
+  return build;
+}
 
 void hook_builds(Table& table) {
   hook(table.clBuildProgram, build_program);

@@ -5,19 +5,12 @@
 
 #include "common/opencl/answers.hpp"
 #include "common/opencl/build.hpp"
+#include "interceptor/apply/hidden_programs.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/stores.hpp"
 
 namespace lwstune {
 namespace {
-
-// Every CachedProgram shares its context's entry, so the use count is their number in that context.
-// Call under `state_mutex`.
-std::weak_ptr<void>& cached_programs_in(cl_context context) {
-  static auto& holds = *new std::map<cl_context, std::weak_ptr<void>>;
-  std::erase_if(holds, [](const auto& entry) { return entry.second.expired(); });
-  return holds[context];
-}
 
 // Records the source of each binary that the host reads back, so that a program later created from
 // that binary is recognized.
@@ -128,9 +121,7 @@ cl_int argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, s
 // The context references that our cached programs add. Only some drivers count programs, so a
 // throwaway program tests whether this one does.
 cl_uint references_of_cached_programs(cl_context context) {
-  std::unique_lock lock(state_mutex());
-  const auto cached_programs = static_cast<cl_uint>(cached_programs_in(context).use_count());
-  lock.unlock();
+  const auto cached_programs = static_cast<cl_uint>(hidden_programs_in(context));
   if (cached_programs == 0) return 0;
   const auto count = [&] {
     return info<cl_uint>(api.clGetContextInfo, context, CL_CONTEXT_REFERENCE_COUNT);
@@ -167,10 +158,7 @@ std::unique_ptr<CachedProgram> load_cached_program(cl_program host_program, cl_d
   }
   cached->host_program = share(host_program);
   cached->answers = std::move(binary.answers);
-  const std::lock_guard lock(state_mutex());
-  std::weak_ptr<void>& hold = cached_programs_in(context);
-  cached->context_hold = hold.lock();
-  if (!cached->context_hold) hold = cached->context_hold = std::make_shared<char>();
+  cached->context_hold = count_hidden_program(context);
   return cached;
 }
 

@@ -23,11 +23,15 @@ void hook_builds(Table& table);
 void hook_cached_programs(Table& table);
 void hook_kernels(Table& table);
 void hook_split_events(Table& table);
+void hook_callbacks(Table& table);
 void hook_queues(Table& table);
 void hook_launch(Table& table);
-// Records kernel arguments. Installed only while capturing.
+// Records kernel arguments, for captures and guards.
 void hook_arguments(Table& table);
 // Collects finished launches when the host waits. Installed only while timing.
 void hook_waits(Table& table);
+
+// Times the host's reads, writes, copies and maps. Installed only for a pass or a profile.
+void hook_transfers(Table& table);
 
 }  // namespace lwstune

@@ -29,8 +29,8 @@ void note_kernel(cl_kernel kernel, std::string_view name, cl_program program,
   KernelRecord record{.build = std::move(build), .program = program};
   if (record.build && record.build->plans) record.plans = &record.build->plans->of(name);
   if (session().times()) record.name = name;
-  if (session().captures()) {
-    record.arguments.resize(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  if (session().captures() || (record.plans != nullptr && record.plans->has_guards())) {
+    record.arguments.all.resize(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
   }
   add_kernel(kernel, std::move(record));
 }

@@ -2,9 +2,25 @@
 
 #include <cstring>
 #include "common/skip_launch.hpp"
+#include "interceptor/hooks/callbacks.hpp"
 
 namespace lwstune {
 namespace {
+
+bool is_live(const ArgumentRecord& argument) {
+  const ObjectRecord* object = objects.find(argument.handle());
+  return object != nullptr && object->serial == argument.object;
+}
+
+MemoryExtent cached_extent(const ArgumentRecord& argument) {
+  ObjectRecord& object = *objects.find(argument.handle());
+  if (std::atomic_ref(object.has_extent).load(std::memory_order_acquire)) return object.extent;
+  const MemoryExtent extent = extent_of(static_cast<cl_mem>(argument.handle()));
+  const std::lock_guard lock(state_mutex());
+  if (!object.has_extent) object.extent = extent;
+  std::atomic_ref(object.has_extent).store(true, std::memory_order_release);
+  return extent;
+}
 
 LiveArgument recall(const ArgumentRecord& argument, size_t index) {
   const std::string place = fmt::format("argument {}", index);
@@ -16,13 +32,9 @@ LiveArgument recall(const ArgumentRecord& argument, size_t index) {
     return LocalArgument{{argument.size}};
   }
   if (argument.object == 0) return ScalarArgument{argument.bytes};
-  void* handle = nullptr;
-  std::memcpy(&handle, argument.bytes.data(), sizeof handle);
-  const ObjectRecord* object = objects.find(handle);
-  if (object == nullptr || object->serial != argument.object) {
-    throw SkipLaunch(Reason::unknown_pointer, place + " has been released");
-  }
-  if (object->is_sampler) return static_cast<cl_sampler>(handle);
+  if (!is_live(argument)) throw SkipLaunch(Reason::unknown_pointer, place + " has been released");
+  void* handle = argument.handle();
+  if (objects.find(handle)->is_sampler) return static_cast<cl_sampler>(handle);
   return static_cast<cl_mem>(handle);
 }
 
@@ -30,9 +42,11 @@ LiveArgument recall(const ArgumentRecord& argument, size_t index) {
 
 std::vector<LiveArgument> arguments_of(const KernelRecord& kernel) {
   std::vector<LiveArgument> arguments;
-  for (const ArgumentRecord& argument : kernel.arguments)
+  for (const ArgumentRecord& argument : kernel.arguments.all)
     arguments.push_back(recall(argument, arguments.size()));
   return arguments;
 }
+
+constinit const ObjectLookup host_objects{is_live, cached_extent, [] { return !is_in_callback(); }};
 
 }  // namespace lwstune

@@ -9,4 +9,7 @@ namespace lwstune {
 // captured.
 std::vector<LiveArgument> arguments_of(const KernelRecord& kernel);
 
+// For the guards of a host's kernel.
+extern const ObjectLookup host_objects;
+
 }  // namespace lwstune

@@ -4,6 +4,7 @@
 
 #include "common/opencl/events.hpp"
 #include "common/opencl/unfinished.hpp"
+#include "interceptor/hooks/callbacks.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/records.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 constexpr size_t most_pending = 1 << 16;
 
 struct Pending {
+  LaunchTally tally;  // Empty for a transfer.
   TracedLaunch launch;
   Handle<cl_event> event;
   Handle<cl_event> first;  // The first piece's event, for a split launch.
@@ -27,16 +29,15 @@ Unfinished<Pending>& pending() {
 // The host's events that we hold a reference to.
 constinit HandleTable<bool> borrowed;
 
-// Nothing is collected inside an event callback, where the driver may hold its own locks.
-thread_local bool is_in_callback = false;
-
 // Records the launch's time if it has completed. Returns false while it is queued or running.
 bool finish(Pending& entry, std::vector<TracedLaunch>& trace) {
   const cl_int status = status_of(entry.event.get());
   if (status > CL_COMPLETE) return false;
-  if (status == CL_COMPLETE) {
+  if (status == CL_COMPLETE && entry.tally.watched == nullptr) {
+    journal()->count(Counter::transfer_ns, stamps_of(entry.event.get()).run());
+  } else if (status == CL_COMPLETE) {
     entry.launch.stamps = stamps_of(entry.event.get(), entry.first.get());
-    journal()->add_time(entry.launch.launch, entry.launch.stamps.run());
+    attempt([&] { add_time(entry.tally, entry.launch.stamps.run()); });
     if (session().traces()) attempt([&] { trace.push_back(entry.launch); });
   }
   borrowed.release(entry.event.get());
@@ -44,11 +45,17 @@ bool finish(Pending& entry, std::vector<TracedLaunch>& trace) {
 }
 
 void collect(bool look_further) noexcept {
-  if (is_in_callback || journal() == nullptr) return;
-  attempt([&] { capturer().collect(look_further); });
+  if (is_in_callback() || journal() == nullptr) return;
   std::vector<TracedLaunch> trace;
   pending().take(look_further, [&](Pending& entry) { return finish(entry, trace); });
   if (!trace.empty()) attempt([&] { journal()->trace(trace); });
+  attempt([&] { capturer().collect(look_further); });
+}
+
+void track(cl_command_queue queue, Pending entry, bool is_hosts) {
+  if (pending().size() >= most_pending) return;
+  if (is_hosts) borrowed.add(entry.event.get(), true);
+  pending().add(queue, std::move(entry));
 }
 
 // The table as it was before `hook_waits`, so that these hooks chain to the earlier ones.
@@ -110,35 +117,16 @@ void* extension_function(cl_platform_id platform, const char* name) {
   return function;
 }
 
-struct Callback {
-  void (*notify)(cl_event, cl_int, void*);
-  void* data;
-};
-
-void run_callback(cl_event event, cl_int status, void* data) {
-  const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
-  const bool was_in_callback = std::exchange(is_in_callback, true);
-  callback->notify(event, status, callback->data);
-  is_in_callback = was_in_callback;
-}
-
-cl_int set_callback(cl_event event, cl_int status, void (*notify)(cl_event, cl_int, void*),
-                    void* data) {
-  auto* const callback = notify != nullptr ? new (std::nothrow) Callback{notify, data} : nullptr;
-  if (callback == nullptr) return inner.clSetEventCallback(event, status, notify, data);
-  const cl_int error = inner.clSetEventCallback(event, status, run_callback, callback);
-  if (error != CL_SUCCESS) delete callback;
-  return error;
-}
-
 }  // namespace
 
-void track_launch(size_t slot, const LaunchCall& call, const Sent& sent, bool is_hosts) {
+void track_launch(const LaunchTally& tally, const LaunchCall& call, const Sent& sent,
+                  bool is_hosts) {
   static const auto process = static_cast<uint32_t>(getpid());
   cl_event event = *call.event;
   if (is_hosts) api.clRetainEvent(event);
   if (sent.first) api.clRetainEvent(sent.first.get());
-  Pending entry{{.launch = static_cast<uint32_t>(slot),
+  Pending entry{tally,
+                {.launch = static_cast<uint32_t>(tally.slot),
                  .process = process,
                  .queue = reinterpret_cast<uintptr_t>(call.queue),
                  .local = sent.local,
@@ -146,10 +134,11 @@ void track_launch(size_t slot, const LaunchCall& call, const Sent& sent, bool is
                 Handle(event),
                 Handle(sent.first.get())};
   journal()->count(Counter::launched);
-  journal()->add_launch(slot);
-  if (pending().size() >= most_pending) return;
-  if (is_hosts) borrowed.add(event, true);
-  pending().add(call.queue, std::move(entry));
+  track(call.queue, std::move(entry), is_hosts);
+}
+
+void track_transfer(cl_command_queue queue, cl_event event, bool is_hosts) {
+  track(queue, {.event = is_hosts ? share(event) : Handle(event)}, is_hosts);
 }
 
 void collect_oldest() noexcept {
@@ -178,7 +167,6 @@ void hook_waits(Table& table) {
   hook(table.clEnqueueNativeKernel, then_count_task<&Table::clEnqueueNativeKernel>);
   hook(table.clGetExtensionFunctionAddressForPlatform, extension_function);
   hook(table.clGetEventInfo, event_info);
-  hook(table.clSetEventCallback, set_callback);
 }
 
 }  // namespace lwstune

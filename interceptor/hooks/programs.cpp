@@ -1,5 +1,8 @@
 // Hooks for creating programs. They record the source, binary or IL that each was created from.
 
+#include "common/opencl/program_id.hpp"
+#include "common/text.hpp"
+#include "interceptor/hooks/builds.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/records.hpp"
 
@@ -49,7 +52,8 @@ cl_program with_il(cl_context context, const void* il, size_t length, cl_int* er
   });
 }
 
-// The record for a linked or built-in program, whose kernels need no clBuildProgram.
+// The record for a built-in program or one that is linked from binaries, whose kernels need no
+// clBuildProgram.
 ProgramRecord untunable(const Hasher& content, Reason why) {
   return {.skip_reason = why,
           .build = std::make_shared<Build>(Build{.id = {content.finish()}, .skip_reason = why})};
@@ -61,13 +65,44 @@ cl_program with_built_in_kernels(cl_context context, cl_uint count, const cl_dev
                [&] { return untunable(Hasher().add(names), Reason::special_program); });
 }
 
+// Nothing unless every input is a source that was compiled in one folder, with headers that still
+// agree.
+std::optional<ProgramSpec> linked_spec(const std::string& options,
+                                       std::span<const cl_program> inputs) {
+  std::optional<ProgramSpec> spec;
+  for (cl_program input : inputs) {
+    const ProgramRecord* record = programs.find(input);
+    std::unique_lock lock(state_mutex());
+    const std::shared_ptr<const Source> unit = record != nullptr ? record->compiled : nullptr;
+    lock.unlock();
+    if (!unit || identify(unit->spec).id != unit->id ||
+        (spec && spec->directory != unit->spec.directory))
+      return std::nullopt;
+    if (!spec) {
+      spec = unit->spec;
+      spec->linking->options = options;
+      continue;
+    }
+    spec->linking->others.push_back({unit->spec.code, unit->spec.options});
+    for (const auto& [name, text] : unit->spec.linking->headers) {
+      if (*spec->linking->headers.try_emplace(name, text).first->second != *text)
+        return std::nullopt;
+    }
+  }
+  return contains(options, "-create-library") ? std::nullopt : spec;
+}
+
 cl_program link(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
                 cl_uint input_count, const cl_program* inputs, void (*notify)(cl_program, void*),
                 void* data, cl_int* error) {
+  const BuildTimer timer;
   cl_program program =
       api.clLinkProgram(context, count, devices, options, input_count, inputs, notify, data, error);
   return noted(program, [&] {
     if (JournalWriter* counts = stats_journal()) counts->count_build(Reason::linked_program);
+    if (auto spec = linked_spec(options != nullptr ? options : "", {inputs, input_count}))
+      return ProgramRecord{.skip_reason = Reason::linked_program,
+                           .build = linked_build(program, std::move(*spec))};
     Hasher content;
     content.add(options != nullptr ? options : "");
     for (cl_uint at = 0; at < input_count; ++at) {

@@ -10,6 +10,7 @@
 #include "common/opencl/handle_table.hpp"
 #include "common/program.hpp"
 #include "common/result.hpp"
+#include "interceptor/apply/guarded_launcher.hpp"
 #include "interceptor/apply/program_plans.hpp"
 #include "interceptor/hooks/session.hpp"
 
@@ -20,7 +21,7 @@ struct CachedProgram {
   Handle<cl_program> program;
   Handle<cl_program> host_program;  // Retained here, since kernels only retain `program`.
   std::map<std::string, Answer> answers;
-  std::shared_ptr<void> context_hold;  // See `cached_programs_in`.
+  std::shared_ptr<void> context_hold;  // See `count_hidden_program`.
 };
 
 // The result of one clBuildProgram. It never changes once kernels refer to it.
@@ -38,24 +39,16 @@ struct ProgramRecord {
   Reason skip_reason = Reason::none;
   std::shared_ptr<const Build> build;  // Under `state_mutex`, as is `kernels`.
   size_t kernels = 0;
-};
-
-// One clSetKernelArg.
-struct ArgumentRecord {
-  size_t size = 0;
-  std::string bytes;    // Empty where the value was NULL.
-  uint64_t object = 0;  // The serial number of the object that `bytes` is a handle of, or 0.
-  Reason skip_reason = Reason::unknown_pointer;  // Until a hooked call sets the argument.
+  std::shared_ptr<const Source> compiled;  // After clCompileProgram; under `state_mutex` too.
 };
 
 struct KernelRecord {
   Plans* plans = nullptr;
   std::shared_ptr<const Build> build;
   cl_program program = nullptr;
-  // The members below are not filled in under a plain `run`.
-  std::string name;
-  std::vector<ArgumentRecord> arguments;
-  bool reaches_svm = false;
+  std::string name;           // Empty under a plain `run`.
+  KernelArguments arguments;  // Under a plain `run`, empty unless a plan has guards.
+  mutable GuardedLauncher launcher;
 };
 
 struct QueueRecord {
@@ -67,12 +60,16 @@ struct ObjectRecord {
   uint64_t serial = 0;
   bool is_sampler = false;
   Reason skip_reason = Reason::none;
+  MemoryExtent extent;  // Asked of the driver when a guard first needs it.
+  bool has_extent = false;
 };
 
 inline constinit HandleTable<ProgramRecord> programs;
 inline constinit HandleTable<KernelRecord> kernels;
 inline constinit HandleTable<QueueRecord> queues;
 inline constinit HandleTable<ObjectRecord> objects;
+// The host may set arguments through an extension, so no guard can be checked.
+inline constinit std::atomic<bool> has_unseen_arguments;
 
 inline std::shared_ptr<const Build> build_of(cl_program program) {
   const ProgramRecord* record = programs.find(program);

@@ -29,39 +29,12 @@ cl_int event_info(cl_event event, cl_event_info name, size_t room, void* value, 
   return error;
 }
 
-struct Callback {
-  void (*notify)(cl_event, cl_int, void*);
-  void* data;
-};
-
-void run_callback(cl_event event, cl_int status, void* data) {
-  const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
-  callback->notify(event, status, callback->data);
-  first_pieces.release(event);
-}
-
-// A host may release its event at once and read the timestamps in the callback, so the entry is
-// held until then.
-cl_int set_callback(cl_event event, cl_int status, void (*notify)(cl_event, cl_int, void*),
-                    void* data) {
-  auto* const callback = notify != nullptr && first_pieces.find(event) != nullptr
-                             ? new (std::nothrow) Callback{notify, data}
-                             : nullptr;
-  if (callback == nullptr) return api.clSetEventCallback(event, status, notify, data);
-  first_pieces.retain(event);
-  const cl_int error = api.clSetEventCallback(event, status, run_callback, callback);
-  if (error == CL_SUCCESS) return error;
-  first_pieces.release(event);
-  delete callback;
-  return error;
-}
-
 }  // namespace
 
 void hook_split_events(Table& table) {
   hook(table.clGetEventProfilingInfo, profiling_info);
   hook(table.clGetEventInfo, event_info);
-  hook(table.clSetEventCallback, set_callback);
+
   hook(table.clRetainEvent, on_retain<&Table::clRetainEvent, first_pieces>);
   hook(table.clReleaseEvent, on_release<&Table::clReleaseEvent, first_pieces>);
 }

@@ -51,7 +51,9 @@ void install() {
   hook_queues(hooks);
   hook_launch(hooks);
   hook(hooks.clGetExtensionFunctionAddress, extension_function);
-  if (session().captures()) hook_arguments(hooks);
+  hook_callbacks(hooks);
+  hook_arguments(hooks);
+  if (session().times() && mode != Mode::capture) hook_transfers(hooks);
   if (session().times()) hook_waits(hooks);
 }
 

@@ -1,24 +1,20 @@
 #include "store/database/layered_store.hpp"
 
 #include <map>
+#include <set>
 
 namespace lwstune {
 namespace {
 
-// Collects one value per key from all stores. The upper store's wins, unless `yields` holds for it.
+// Collects one value per key from all stores. The upper store's wins.
 template <class Value, class Key>
 std::vector<Value> gather(const LayeredStore& stores, std::vector<Value> (Store::*read)() const,
-                          const Key& key_of, bool (*yields)(const Value&) = nullptr) {
+                          const Key& key_of) {
   std::vector<Value> values;
-  std::map<std::string, size_t> places;
+  std::set<std::string> seen;
   stores.each([&](const Store& store) {
     for (Value& value : (store.*read)()) {
-      const auto [place, is_new] = places.emplace(key_of(value), values.size());
-      if (is_new) {
-        values.push_back(std::move(value));
-      } else if (yields != nullptr && yields(values[place->second])) {
-        values[place->second] = std::move(value);
-      }
+      if (seen.insert(key_of(value)).second) values.push_back(std::move(value));
     }
   });
   return values;
@@ -79,10 +75,35 @@ std::vector<DeviceFacts> LayeredStore::devices() const {
 }
 
 std::vector<Result> LayeredStore::results() const {
-  const auto key = [](const Result& result) {
-    return result.device.text + result.config_id.text + guards_text(result.guards);
-  };
-  return gather(*this, &Store::results, key, is_pending);
+  // A configuration's results all come from one store.
+  std::vector<std::vector<Result>> families;
+  std::map<std::pair<DeviceId, ConfigId>, std::pair<size_t, const Store*>> places;
+  each([&](const Store& store) {
+    for (Result& result : store.results()) {
+      const auto [place, is_new] =
+          places.try_emplace({result.device, result.config_id}, families.size(), &store);
+      auto& [index, owner] = place->second;
+      std::vector<Result>& family = is_new ? families.emplace_back() : families[index];
+      if (owner != &store && is_pending(family.front())) {
+        family.clear();
+        owner = &store;
+      }
+      if (owner == &store) family.push_back(std::move(result));
+    }
+  });
+  std::vector<Result> all;
+  for (std::vector<Result>& family : families) std::ranges::move(family, std::back_inserter(all));
+  return all;
+}
+
+std::vector<Result> LayeredStore::guarded_results(const DeviceId& device,
+                                                  const ConfigId& config) const {
+  return first([&](const Store& store) {
+           const std::optional<Result> own = store.result(device, config);
+           return own && !is_pending(*own) ? std::optional(store.guarded_results(device, config))
+                                           : std::nullopt;
+         })
+      .value_or(std::vector<Result>{});
 }
 
 std::vector<BinaryEntry> LayeredStore::binaries() const {
@@ -99,9 +120,9 @@ std::optional<Result> LayeredStore::result(const DeviceId& device, const ConfigI
   return found;
 }
 
-std::optional<Landscape> LayeredStore::landscape(const DeviceId& device,
-                                                 const ConfigId& config) const {
-  return first([&](const Store& store) { return store.landscape(device, config); });
+std::optional<Landscape> LayeredStore::landscape(const DeviceId& device, const ConfigId& config,
+                                                 const Guards& guards) const {
+  return first([&](const Store& store) { return store.landscape(device, config, guards); });
 }
 
 }  // namespace lwstune

@@ -39,7 +39,10 @@ class LayeredStore {
   std::vector<DeviceFacts> devices() const;
   std::vector<Result> results() const;
   std::optional<Result> result(const DeviceId& device, const ConfigId& config) const;
-  std::optional<Landscape> landscape(const DeviceId& device, const ConfigId& config) const;
+  // Those that go with `result`.
+  std::vector<Result> guarded_results(const DeviceId& device, const ConfigId& config) const;
+  std::optional<Landscape> landscape(const DeviceId& device, const ConfigId& config,
+                                     const Guards& guards = {}) const;
   std::vector<BinaryEntry> binaries() const;
   // Offers each store's binary until `accept` takes one. If it takes none, returns why.
   Reason offer_binaries(const DeviceId& device, const ProgramId& program,

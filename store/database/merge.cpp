@@ -17,8 +17,8 @@ auto support(const Result& result) {
       result.reason == Reason::not_repeatable || result.reason == Reason::output_differs;
   const bool measured = result.outcome >= Outcome::baseline_best;
   return std::tuple(result.outcome != Outcome::pending, unsafe, result.checks, measured,
-                    result.in_program.has_value(), result.level, result.comparison.pairs,
-                    result.date);
+                    result.in_program.has_value(), result.has_tried_copies, result.level,
+                    result.comparison.pairs, result.date);
 }
 
 class Merger {
@@ -40,7 +40,8 @@ class Merger {
       }
     }
     for (const Result& result : from_.results()) {
-      if (filter_.picks(result) && result.outcome != Outcome::pending) add(result);
+      if (filter_.picks(result) && result.outcome != Outcome::pending && result.guards.empty())
+        add(result);
     }
     for (const BinaryEntry& entry : from_.binaries()) {
       if (filter_.picks(entry.device) && is_wanted(entry.program)) add(entry);
@@ -70,27 +71,39 @@ class Merger {
     }
   }
 
+  // A configuration's results with guards come and go with its result without.
   void add(Result result) {
-    checked("result for", result.label(), [&] { validate(result); });
-    // No file can claim checks that this release does not have, and so escape later ones.
-    result.checks = std::min(result.checks, checks_version);
-    programs_.insert(result.config.program);
-    programs_.insert(result.candidate_program);
-    if (result.trusted && !options_.trusted) {
+    std::vector<Result> family = from_.guarded_results(result.device, result.config_id);
+    const auto lacks_code = [&](const Result& guarded) {
+      return guarded.guards.needs_copy && !options_.binaries;
+    };
+    if (std::erase_if(family, lacks_code) > 0) result.has_tried_copies = false;
+    family.push_back(result);
+    for (Result& member : family) {
+      checked("result for", member.label(), [&] { validate(member); });
+      // No file can claim checks that this release does not have, and so escape later ones.
+      member.checks = std::min(member.checks, checks_version);
+      programs_.insert({member.config.program, member.candidate_program});
+    }
+    if (std::ranges::any_of(family, &Result::trusted) && !options_.trusted) {
       ++report_.trusted_left_out;
       return;
     }
-    const auto own = into_.result(result.device, result.config_id, result.guards);
-    if (own && !is_better_supported(result, *own)) {
+    const auto own = into_.result(result.device, result.config_id);
+    if (own && !is_better_supported(family.back(), *own)) {
       ++report_.kept;
       return;
     }
     ++(own ? report_.replaced : report_.added);
-    into_.put(result);
-    changed_.emplace(result.device, result.config.program);
-    if (!options_.landscapes) return;
-    if (const auto landscape = from_.landscape(result.device, result.config_id, result.guards)) {
-      into_.put(result.device, result.config_id, *landscape, result.guards);
+    into_.remove_guarded(result.device, result.config_id);
+    for (const Result& member : family) {
+      into_.put(member);
+      changed_.insert(
+          {{member.device, member.config.program}, {member.device, member.candidate_program}});
+      if (const auto landscape =
+              options_.landscapes ? from_.landscape(member.device, member.config_id, member.guards)
+                                  : std::nullopt)
+        into_.put(member.device, member.config_id, *landscape, member.guards);
     }
   }
 

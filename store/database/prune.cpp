@@ -24,6 +24,14 @@ PruneReport count_rows(const Database& database) {
 
 void drop_orphans(const Database& database) {
   database.script(R"(
+    UPDATE results SET candidate = json_remove(candidate, '$.tried_copies')
+      WHERE guards = '' AND json_valid(candidate) AND (device, config_id) IN (
+        SELECT device, config_id FROM results WHERE guards LIKE '%"copy"%'
+          AND (device, candidate_program) NOT IN (SELECT device, program FROM binaries));
+    DELETE FROM results WHERE guards LIKE '%"copy"%'
+      AND (device, candidate_program) NOT IN (SELECT device, program FROM binaries);
+    DELETE FROM results WHERE guards > '' AND (device, config_id) NOT IN
+      (SELECT device, config_id FROM results WHERE guards = '');
     DELETE FROM landscapes WHERE (device, config_id, guards) NOT IN
       (SELECT device, config_id, guards FROM results);
     DELETE FROM sources WHERE program NOT IN
@@ -36,9 +44,7 @@ void drop_orphans(const Database& database) {
 
 void drop_picked(const Store& store, const Filter& filter, Date before) {
   for (const Result& result : store.results()) {
-    if (result.date < before && filter.picks(result))
-      store.database().run("DELETE FROM results WHERE device = ? AND config_id = ? AND guards = ?",
-                           result.device.text, result.config_id.text, guards_text(result.guards));
+    if (result.date < before && filter.picks(result)) store.remove(result);
   }
   // Imported rows have no date.
   for (const DeviceFacts& device :
@@ -72,7 +78,7 @@ bool shrink(const Store& store, Bytes limit, bool may_remove_results) {
     while (used(database) > limit && database.run(step) > 0) {
       if (step == steps[2]) drop_orphans(database);
     }
-    if (step == steps[0] && used(database) > limit) drop_orphans(database);
+    if (step == steps[0]) drop_orphans(database);
   }
   const bool fits = used(database) <= limit;
   database.script(fits ? "RELEASE shrinking" : "ROLLBACK TO shrinking; RELEASE shrinking");

@@ -29,13 +29,14 @@ Verdict read_verdict(Statement& row) {
                   Bytes{row.count()},
                   {Size::parse(row.text()), parse_name<Cover>(row.text())}};
   if (const std::string_view rest = row.text(); !rest.empty())
-    verdict.candidate.variant = Json::parse(rest).get<Candidate>().variant;
+    read_rare_parts(Json::parse(rest), verdict);
   return verdict;
 }
 
 // A candidate's size and cover have columns of their own, so that a host seldom parses JSON.
-std::string rest_of(const Candidate& candidate) {
-  return candidate.variant ? dump({{"variant", *candidate.variant}}) : "";
+std::string rest_of(const Verdict& verdict) {
+  const Json rest = rare_parts_of(verdict);
+  return rest.empty() ? "" : dump(rest);
 }
 
 // Reads a row of `SELECT * FROM results`.
@@ -153,7 +154,7 @@ void Store::put(const Result& result) const {
       config.kernel, config.kernel_id.text, config.terms, config.shape.global.text(),
       config.shape.baseline.text(), config.shape.has_offset, name_of(result.outcome),
       name_of(result.reason), name_of(result.level), result.trusted, result.checks,
-      result.stack.count, candidate.local.text(), name_of(candidate.cover), rest_of(candidate),
+      result.stack.count, candidate.local.text(), name_of(candidate.cover), rest_of(result),
       result.candidate_program.text, compared.baseline.count(), compared.tuned.count(),
       compared.gain_low, compared.gain_high, compared.pairs, result.cost.count(),
       result.usage.launches, result.usage.time.count(), result.capture_bytes.count, result.command,
@@ -168,6 +169,28 @@ std::optional<Result> Store::result(const DeviceId& device, const ConfigId& conf
                       device.text, config.text, guards_text(guards));
   if (!row.step()) return std::nullopt;
   return decoded(database_, [&] { return read_result(row); });
+}
+
+std::vector<Result> Store::guarded_results(const DeviceId& device, const ConfigId& config) const {
+  std::vector<Result> found;
+  for (Statement row = database_.query(
+           "SELECT * FROM results WHERE device = ? AND config_id = ? AND guards > ''", device.text,
+           config.text);
+       row.step();)
+    found.push_back(decoded(database_, [&] { return read_result(row); }));
+  return found;
+}
+
+void Store::remove_guarded(const DeviceId& device, const ConfigId& config) const {
+  for (const char* table : {"results", "landscapes"})
+    database_.run(
+        fmt::format("DELETE FROM {} WHERE device = ? AND config_id = ? AND guards > ''", table),
+        device.text, config.text);
+}
+
+void Store::remove(const Result& result) const {
+  database_.run("DELETE FROM results WHERE device = ? AND config_id = ? AND guards = ?",
+                result.device.text, result.config_id.text, guards_text(result.guards));
 }
 
 std::vector<Result> Store::results_where(std::string_view condition, std::string_view value) const {
@@ -198,13 +221,17 @@ std::vector<Result> Store::pending_of_command(std::string_view command) const {
 void Store::visit_choices(const ProgramId& program, std::string_view terms,
                           const std::function<void(const Choice&)>& visit) const {
   Statement row = database_.query(
-      fmt::format("SELECT device, kernel, {}, 1.0 * baseline_ns / tuned_ns FROM results "
-                  "WHERE program = ? AND outcome != 'pending' AND terms = ? AND guards = ''",
+      fmt::format("SELECT device, kernel, {}, 1.0 * baseline_ns / tuned_ns, iif(terms = ?2, '', "
+                  "substr(terms, 6)), guards, config_id FROM results "
+                  "WHERE program = ?1 AND outcome != 'pending' AND (terms = ?2 OR (?2 = '' AND "
+                  "terms GLOB 'span *')) ORDER BY device, config_id, guards",
                   choice_columns),
       program.text, terms);
   while (row.step()) {
     visit(decoded(database_, [&] {
-      return Choice{row.text(), row.text(), read_shape(row), read_verdict(row), row.real()};
+      return Choice{row.text(),        row.text(), read_shape(row),
+                    read_verdict(row), row.real(), Size::parse(row.text()),
+                    row.text(),        row.text()};
     }));
   }
 }
@@ -263,8 +290,10 @@ std::vector<BinaryEntry> Store::binaries() const {
 
 void Store::put(const Alias& alias) const {
   const auto& [id, spec] = alias.source;
-  database_.run("REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", id.text, spec.options,
-                spec.directory, Blob{spec.code}, Blob{pack(spec.headers)});
+  database_.run(
+      "REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", id.text, spec.options, spec.directory,
+      Blob{spec.code},
+      Blob{pack(spec.linking ? Json::array({spec.headers, *spec.linking}) : Json(spec.headers))});
   database_.run("REPLACE INTO aliases VALUES (?, ?)", alias.digest, id.text);
 }
 
@@ -276,7 +305,12 @@ std::optional<Source> Store::source_of(std::string_view digest) const {
   if (!row.step()) return std::nullopt;
   const auto next = [&] { return std::string(row.text()); };
   Source source{{next()}, {CodeKind::source, next(), next(), next()}};
-  if (!row.is_empty()) decoded(database_, [&] { unpack(row.text()).get_to(source.spec.headers); });
+  if (row.is_empty()) return source;
+  decoded(database_, [&] {
+    const Json rest = unpack(row.text());
+    (rest.is_array() ? rest.at(0) : rest).get_to(source.spec.headers);
+    if (rest.is_array()) source.spec.linking = rest.at(1).get<Linking>();
+  });
   return source;
 }
 

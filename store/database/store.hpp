@@ -19,6 +19,10 @@ struct Choice {
   Shape shape;
   Verdict verdict;
   double gain = 1;
+  Size span_start;  // For a rule.
+  // For a result with guards, which comes right after its configuration's result without.
+  std::string_view guards;
+  std::string_view config_id;
 };
 
 struct BinaryEntry {
@@ -70,10 +74,15 @@ class Store {
   std::optional<Result> result(const DeviceId& device, const ConfigId& config,
                                const Guards& guards = {}) const;
   std::vector<Result> results() const;
+  // A configuration's results that have guards.
+  std::vector<Result> guarded_results(const DeviceId& device, const ConfigId& config) const;
+  // With their landscapes.
+  void remove_guarded(const DeviceId& device, const ConfigId& config) const;
+  void remove(const Result& result) const;
   std::vector<Result> results_of_kernel(std::string_view kernel) const;
   std::vector<Result> results_of_program(const ProgramId& program) const;
   std::vector<Result> pending_of_command(std::string_view command) const;
-  // Every result of a program that has these terms and no guards, and is not pending.
+  // Every result of a program that has these terms and is not pending. Empty terms include rules.
   void visit_choices(const ProgramId& program, std::string_view terms,
                      const std::function<void(const Choice&)>& visit) const;
 

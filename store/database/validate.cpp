@@ -33,6 +33,15 @@ void validate(const Result& result) {
       !std::ranges::all_of(std::array{shape.global, shape.baseline, result.candidate.local},
                            is_range))
     fail("it has an impossible size");
+  if (result.guards.needs_copy != (result.candidate.specialization != nullptr) ||
+      !(result.share >= 0 && result.share <= 1))
+    fail("its guards do not go with its candidate");
+  if (result.config.is_rule() && !is_range(result.config.span_start()))
+    fail("it has an impossible span");
+  for (const Candidate& other : result.runners_up) {
+    if (other.variant || other.specialization || !other.can_cover(shape.global))
+      fail("it has an impossible runner-up");
+  }
   if (!result.is_coherent()) fail("its size does not divide its range");
   if ((result.outcome == Outcome::tuned) != (result.reason == Reason::none))
     fail("its reason does not go with its outcome");

@@ -3,6 +3,8 @@
 #include <csv.h>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <limits>
 #include <set>
 #include "common/error.hpp"
 #include "common/text.hpp"
@@ -46,16 +48,18 @@ Cells cells_of(std::string_view line) {
 
 // A spreadsheet may write 4 as 4.0 or 4,00.
 template <class Number>
-Number parse_number(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  const std::string_view rest(end, text.end());
-  if (rest == ".000" || rest == ",000")
+Number parse_number(std::string text) {
+  if (text.ends_with(".000") || text.ends_with(",000"))
     fail("'{:.40}' may have decimals or a thousands separator; write it without", text);
-  const bool is_whole = rest.empty() || (rest.find_first_of(".,") == 0 &&
-                                         rest.find_first_not_of('0', 1) == std::string_view::npos);
-  if (error != std::errc{} || !is_whole) fail("'{:.40}' is not a whole number in range", text);
-  return number;
+  std::ranges::replace(text, ',', '.');
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool is_whole = error == std::errc{} && *end == '\0' && number == std::floor(number) &&
+                        !(text.size() > 4 && text[text.size() - 4] == '.');
+  if (!is_whole || number < std::numeric_limits<Number>::min() ||
+      number > std::numeric_limits<Number>::max())
+    fail("'{:.40}' is not a whole number in range", text);
+  return static_cast<Number>(number);
 }
 
 AclRow parse_row(const Cells& cells, bool has_wbsm) {

@@ -13,6 +13,22 @@ Date date(const Json& json) {
   return Date(std::chrono::seconds(json.get<int64_t>()));
 }
 
+Json scalars_json(const std::map<uint32_t, std::string>& scalars) {
+  Json json = Json::array();
+  for (const auto& [index, bytes] : scalars)
+    json.push_back(Json::array({index, std::vector<uint8_t>(bytes.begin(), bytes.end())}));
+  return json;
+}
+
+std::map<uint32_t, std::string> read_scalars(const Json& json) {
+  std::map<uint32_t, std::string> scalars;
+  for (const Json& scalar : json) {
+    const auto bytes = scalar.at(1).get<std::vector<uint8_t>>();
+    scalars[scalar.at(0)].assign(bytes.begin(), bytes.end());
+  }
+  return scalars;
+}
+
 }  // namespace
 
 std::string dump(const Json& json, int indent) {
@@ -115,8 +131,8 @@ void to_json(Json& json, const KernelAnalysis& analysis) {
           {"absent", analysis.absent},
           {"present", Json::array()},
           {"parameters", Json::array()}};
-  for (const auto& [kind, type] : analysis.parameters)
-    json["parameters"].push_back(Json::array({kind, type}));
+  for (const auto& [kind, type, name, qualifier] : analysis.parameters)
+    json["parameters"].push_back(Json::array({kind, type, name, qualifier}));
   for (const auto& [fact, construct] : analysis.present)
     json["present"].push_back(Json::array({fact, construct}));
 }
@@ -128,7 +144,8 @@ void from_json(const Json& json, KernelAnalysis& analysis) {
   json.at("absent").get_to(analysis.absent);
   for (const Json& use : json.at("present")) analysis.present.push_back({use.at(0), use.at(1)});
   for (const Json& parameter : json.at("parameters"))
-    analysis.parameters.push_back({parameter.at(0), parameter.at(1)});
+    analysis.parameters.push_back(
+        {parameter.at(0), parameter.at(1), parameter.at(2), parameter.at(3)});
 }
 
 void to_json(Json& json, const Variant& variant) {
@@ -147,27 +164,87 @@ void to_json(Json& json, const Candidate& candidate) {
   json = {{"local", candidate.local}};
   if (candidate.cover != Cover::exact) json["cover"] = candidate.cover;
   if (candidate.variant) json["variant"] = *candidate.variant;
+  if (candidate.specialization) json["specialization"] = *candidate.specialization;
 }
 
 void from_json(const Json& json, Candidate& candidate) {
   candidate = {json.value("local", Size{}), json.value("cover", Cover::exact)};
   if (json.contains("variant"))
     candidate.variant = std::make_shared<const Variant>(json["variant"].get<Variant>());
+  if (json.contains("specialization"))
+    candidate.specialization =
+        std::make_shared<const Specialization>(json["specialization"].get<Specialization>());
+}
+
+void to_json(Json& json, const Specialization& copy) {
+  json = {{"restrict", copy.restricted},
+          {"constants", scalars_json(copy.constants)},
+          {"constant_range", copy.has_constant_range},
+          {"virtual_ids", copy.has_virtual_ids},
+          {"items", copy.items},
+          {"axis", copy.axis},
+          {"interleaved", copy.is_interleaved},
+          {"unroll", copy.unroll},
+          {"memory", copy.memory}};
+}
+
+void from_json(const Json& json, Specialization& copy) {
+  copy = {json.at("restrict"),       read_scalars(json.at("constants")),
+          json.at("constant_range"), json.at("virtual_ids"),
+          json.at("items"),          json.at("axis"),
+          json.at("interleaved"),    json.at("unroll"),
+          json.at("memory")};
+}
+
+Json rare_parts_of(const Verdict& verdict) {
+  Json json = verdict.candidate;
+  json.erase("local");
+  json.erase("cover");
+  if (verdict.sweep_launches != 0) json["sweep_launches"] = verdict.sweep_launches;
+  if (verdict.has_tried_copies) json["tried_copies"] = true;
+  return json;
+}
+
+void read_rare_parts(const Json& json, Verdict& verdict) {
+  const auto rest = json.get<Candidate>();
+  verdict.candidate.variant = rest.variant;
+  verdict.candidate.specialization = rest.specialization;
+  verdict.sweep_launches = json.value("sweep_launches", uint64_t{0});
+  verdict.has_tried_copies = json.value("tried_copies", false);
+}
+
+void to_json(Json& json, const Linking& linking) {
+  json = {{"options", linking.options}, {"with", Json::array()}, {"headers", linking.headers}};
+  for (const auto& [code, options] : linking.others)
+    json["with"].push_back({{"code", code}, {"options", options}});
+}
+
+void from_json(const Json& json, Linking& linking) {
+  linking = {.options = json.at("options")};
+  for (const Json& unit : json.at("with"))
+    linking.others.push_back({unit.at("code").get<std::string>(), unit.at("options")});
+  json.at("headers").get_to(linking.headers);
+}
+
+void to_json(Json& json, const SampleUsage& usage) {
+  json = {{"launches", usage.launches},
+          {"exact", usage.exact},
+          {"time_ns", usage.time.count()},
+          {"typical_ns", usage.typical.count()}};
+}
+
+void from_json(const Json& json, SampleUsage& usage) {
+  usage = {json.at("launches"), json.at("exact"), duration(json.at("time_ns")),
+           duration(json.at("typical_ns"))};
 }
 
 void to_json(Json& json, const Guards& guards) {
-  json = {{"scalars", Json::array()}, {"unaliased", guards.unaliased}};
-  for (const auto& [index, bytes] : guards.scalars)
-    json["scalars"].push_back(
-        Json::array({index, std::vector<uint8_t>(bytes.begin(), bytes.end())}));
+  json = {{"scalars", scalars_json(guards.scalars)}, {"unaliased", guards.unaliased}};
+  if (guards.needs_copy) json["copy"] = true;
 }
 
 void from_json(const Json& json, Guards& guards) {
-  guards = {.unaliased = json.at("unaliased")};
-  for (const Json& scalar : json.at("scalars")) {
-    const auto bytes = scalar.at(1).get<std::vector<uint8_t>>();
-    guards.scalars[scalar.at(0)].assign(bytes.begin(), bytes.end());
-  }
+  guards = {read_scalars(json.at("scalars")), json.at("unaliased"), json.value("copy", false)};
 }
 
 void to_json(Json& json, const Peaks& peaks) {
@@ -194,6 +271,9 @@ void from_json(const Json& json, Trial& trial) {
 Json extras_of(const Result& result) {
   Json json = Json::object();
   if (result.in_program) json["in_program"] = *result.in_program;
+  if (!result.guards.empty()) json["share"] = result.share;
+  if (result.candidate.specialization) json["size_gain"] = result.size_gain;
+  if (!result.runners_up.empty()) json["runners_up"] = result.runners_up;
 
   if (result.work.traffic.count != 0)
     json["work"] = {{"flops", result.work.flops}, {"bytes", result.work.traffic.count}};
@@ -201,6 +281,9 @@ Json extras_of(const Result& result) {
 }
 
 void read_extras(const Json& json, Result& result) {
+  result.share = json.value("share", 1.0);
+  result.size_gain = json.value("size_gain", 1.0);
+  result.runners_up = json.value("runners_up", std::vector<Candidate>{});
   if (json.contains("in_program")) result.in_program = json["in_program"].get<Comparison>();
 
   if (const auto work = json.find("work"); work != json.end())
@@ -217,6 +300,7 @@ void to_json(Json& json, const Result& result) {
           {"baseline_local", result.config.shape.baseline},
           {"kernel_id", result.config.kernel_id},
           {"candidate", result.candidate},
+          {"rare_parts", rare_parts_of(result)},
           {"candidate_program", result.candidate_program},
           {"guards", result.guards},
           {"outcome", result.outcome},
@@ -248,6 +332,7 @@ void from_json(const Json& json, Result& result) {
   json.at("baseline_local").get_to(result.config.shape.baseline);
   json.at("kernel_id").get_to(result.config.kernel_id);
   json.at("candidate").get_to(result.candidate);
+  read_rare_parts(json.at("rare_parts"), result);
   json.at("candidate_program").get_to(result.candidate_program);
   json.at("guards").get_to(result.guards);
   json.at("outcome").get_to(result.outcome);

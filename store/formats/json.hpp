@@ -50,14 +50,23 @@ void to_json(Json& json, const DeviceFacts& facts);
 void from_json(const Json& json, DeviceFacts& facts);
 void to_json(Json& json, const Variant& variant);
 void from_json(const Json& json, Variant& variant);
-// Leaves out `cover` and `variant` when they have their default values.
+// Leaves out the members that have their default values.
 void to_json(Json& json, const Candidate& candidate);
 void from_json(const Json& json, Candidate& candidate);
+void to_json(Json& json, const Specialization& copy);
+void from_json(const Json& json, Specialization& copy);
+// The parts of a verdict that few have, as an object that may be empty.
+Json rare_parts_of(const Verdict& verdict);
+void read_rare_parts(const Json& json, Verdict& verdict);
+void to_json(Json& json, const Linking& linking);
+void from_json(const Json& json, Linking& linking);
+void to_json(Json& json, const SampleUsage& usage);
+void from_json(const Json& json, SampleUsage& usage);
 void to_json(Json& json, const Guards& guards);
 void from_json(const Json& json, Guards& guards);
 void to_json(Json& json, const Result& result);
 void from_json(const Json& json, Result& result);
-// The fields that few results have (`in_program`, `work`), as an object that may be empty.
+// The fields that few results have, as an object that may be empty.
 Json extras_of(const Result& result);
 void read_extras(const Json& json, Result& result);
 void to_json(Json& json, const Comparison& comparison);

@@ -48,6 +48,15 @@ Provenance read_provenance(const Field& field) {
   return from;
 }
 
+Linking read_linking(const Field& field) {
+  Linking linking{field.only({"options", "with", "headers"}).at("options").text()};
+  for (const Field& unit : field.at("with").elements())
+    linking.others.push_back({unit.at("code").text(), unit.at("options").text()});
+  for (const auto& [name, text] : field.at("headers").members())
+    linking.headers[name] = text.text();
+  return linking;
+}
+
 void read_range(const Scope& scope, Launch& launch) {
   const Field global = scope.at("global");
   launch.global = global.size();
@@ -143,12 +152,15 @@ class WorkloadReader {
       spec.root = (folder_ / root).lexically_normal();
       spec.directory = spec.root + directory;
     }
+    const auto link = scope.find("link");
+    if (link) spec.linking = read_linking(*link);
     auto& known = programs_[Hasher()
                                 .add(file.native())
                                 .add(name_of(spec.kind))
                                 .add(spec.options)
                                 .add(spec.directory)
                                 .add(spec.root)
+                                .add(link ? dump(link->json()) : "")
                                 .finish()];
     if (known) return known;
     spec.code = name.blame([&] { return code_of(file, captured); });
@@ -178,7 +190,7 @@ void check_keys(const Field& field, bool is_top) {
               "global",      "baseline",   "offset",    "args",      "memory",     "only_for",
               "fit",         "candidates", "flops",     "traffic",   "parameters", "problem",
               "constraints", "local",      "reference", "tolerance", "root",       "captured",
-              "launches",    "version"});
+              "launches",    "version",    "link"});
   for (const char* key : {"launches", "version"}) {
     if (!is_top && field.find(key)) field.at(key).reject("this belongs at the top of the file");
   }

@@ -86,6 +86,7 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
                {"directory", program.directory}};
 
   if (!program.headers.empty()) json["root"] = headers_folder;
+  if (program.linking) json["link"] = *program.linking;
   if (!launch.kernel.empty()) {
     json["kernel"] = launch.kernel;
     json.update(launch.space ? describe_space(*launch.space, launch.global)

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "store/formats/json.hpp"
+#include "store/spool/spool.hpp"
 
 namespace lwstune {
 namespace {
@@ -29,26 +30,42 @@ std::string read_if_there(const fs::path& file) {
 }
 
 void read_trace(const fs::path& file, const std::map<size_t, size_t>& launch_of_slot,
-                std::vector<TracedLaunch>& trace) {
+                std::map<size_t, Duration> stalls, std::vector<TracedLaunch>& trace) {
   const std::string bytes = read_if_there(file);
   TracedLaunch traced;
   for (size_t at = 0; at + sizeof traced <= bytes.size(); at += sizeof traced) {
     std::memcpy(static_cast<void*>(&traced), &bytes[at], sizeof traced);
     const auto found = launch_of_slot.find(traced.launch);
     if (found == launch_of_slot.end()) continue;
+    if (Duration& stall = stalls[traced.launch]; traced.stamps.run() > stall)
+      traced.stamps.started += std::exchange(stall, {});
     traced.launch = static_cast<uint32_t>(found->second);
     trace.push_back(traced);
   }
 }
 
-std::map<size_t, Result> read_notes(const fs::path& file, std::vector<DeviceFacts>& devices) {
+// A kernel's first launch may include loading its code and moving its memory to the device.
+Duration stall_of(Duration first, Duration longest_later) {
+  const bool is_stall =
+      longest_later > Duration{} && first > 10 * longest_later + std::chrono::milliseconds(1);
+  return is_stall ? first - longest_later : Duration{};
+}
+
+struct Notes {
   std::map<size_t, Result> results;
+  std::multimap<size_t, std::pair<size_t, std::string>> samples;  // By their configuration's slot.
+};
+
+Notes read_notes(const fs::path& file, std::vector<DeviceFacts>& devices) {
+  Notes notes;
   const std::string bytes = read_if_there(file);
   std::string_view stream = bytes;
   try {
     while (const std::optional<Json> note = take_frame(stream)) {
-      if (note->is_array()) {
-        results[note->at(0)] = note->at(1).get<Result>();
+      if (note->is_array() && note->size() == 3) {
+        notes.samples.insert({note->at(1), {note->at(0), note->at(2)}});
+      } else if (note->is_array()) {
+        notes.results[note->at(0)] = note->at(1).get<Result>();
       } else if (const auto facts = note->get<DeviceFacts>();
                  std::ranges::count(devices, facts.id, &DeviceFacts::id) == 0) {
         devices.push_back(facts);
@@ -57,7 +74,7 @@ std::map<size_t, Result> read_notes(const fs::path& file, std::vector<DeviceFact
   } catch (const std::exception&) {
     // A write that a full disk cut short spoils the notes after it, but not those before.
   }
-  return results;
+  return notes;
 }
 
 }  // namespace
@@ -97,8 +114,35 @@ void JournalWriter::note(const DeviceFacts& device) const {
   append_file(notes_, frame(device));
 }
 
-void JournalWriter::note(size_t slot, const Result& result) const {
+void JournalWriter::add_time(size_t slot, Duration time) {
+  if (!reserve(slot)) return;
+  Slot& own = file_->usage[slot];
+  const auto nanoseconds = static_cast<uint64_t>(time.count());
+  add(own.time, nanoseconds);
+  if (uint64_t none = 0; std::atomic_ref(own.first_time).compare_exchange_strong(none, nanoseconds))
+    return;
+  const std::atomic_ref longest(own.longest_later_time);
+  if (nanoseconds > longest) longest = nanoseconds;
+}
+
+void JournalWriter::set_sweep_launches(size_t slot, uint64_t launches) {
+  if (slot < reserved_) file_->usage[slot].subset = launches;
+}
+
+void JournalWriter::set(size_t slot, const SampleUsage& usage) {
+  if (slot < reserved_)
+    file_->usage[slot] = {usage.launches, static_cast<uint64_t>(usage.time.count()),
+                          static_cast<uint64_t>(usage.typical.count()), 0, usage.exact};
+}
+
+void JournalWriter::note(size_t slot, const Result& result) {
+  reserve(slot);
   append_file(notes_, frame(Json::array({slot, result})));
+}
+
+void JournalWriter::note_sample(size_t slot, size_t parent, const std::string& name) {
+  reserve(slot);
+  append_file(notes_, frame(Json::array({slot, parent, name})));
 }
 
 void JournalWriter::trace(const std::vector<TracedLaunch>& launches) const {
@@ -131,29 +175,45 @@ Journal Journal::read(const fs::path& folder) {
                   .is_incomplete = fs::exists(folder / "failed")};
   std::map<std::pair<DeviceId, ConfigId>, size_t> places;
   const auto file = std::make_unique<JournalWriter::File>();
+  size_t filled = 0;
   for (fs::path path : list_folder(folder)) {
     if (path.extension() != ".counts") continue;
     const std::string bytes = read_if_there(path);
     if (bytes.size() < sizeof(Counts) || bytes.size() > sizeof *file) continue;
-    *file = {};
+    std::memset(static_cast<void*>(file.get()), 0, std::exchange(filled, bytes.size()));
     std::memcpy(static_cast<void*>(file.get()), bytes.data(), bytes.size());
     add_all(journal.counts.totals, file->counts.totals);
     add_all(journal.counts.launches, file->counts.launches);
     add_all(journal.counts.builds, file->counts.builds);
     std::map<size_t, size_t> launch_of_slot;
-    for (const auto& [slot, result] :
-         read_notes(path.replace_extension(".notes"), journal.devices)) {
-      const auto [launches, time] = file->usage.at(slot);
+    std::map<size_t, Duration> stalls;
+    Notes notes = read_notes(path.replace_extension(".notes"), journal.devices);
+    for (auto& [slot, result] : notes.results) {
+      const auto [launches, time, first_time, longest_later_time, sweep_launches] =
+          file->usage.at(slot);
       if (launches == 0) continue;  // The driver refused the host's own launch.
+      result.sweep_launches = sweep_launches;
+      if (sweep_launches >= launches) result.keep_baseline(Reason::own_tuning);
       const auto [place, is_new] =
           places.emplace(std::pair{result.device, result.config_id}, journal.launches.size());
       if (is_new) journal.launches.push_back(result);
+      // With several samples the first launch had other arguments, which explain its time.
+      if (notes.samples.count(slot) <= 1)
+        journal.stalled += stalls[slot] =
+            stall_of(Duration(first_time), Duration(longest_later_time));
       Usage& usage = journal.launches[place->second].usage;
       usage.launches += launches;
-      usage.time += Duration(time);
+      usage.time += Duration(time) - stalls[slot];
       launch_of_slot[slot] = place->second;
+      for (auto [sample, end] = notes.samples.equal_range(slot); sample != end; ++sample) {
+        const JournalWriter::Slot& own = file->usage.at(sample->second.first);
+        journal.samples[fs::path(PassFolder::key(result.device, result.config_id.text)) /
+                        sample->second.second] = {
+            own.launches, own.subset, std::max(Duration(own.time) - stalls[slot], Duration{}),
+            Duration(own.first_time)};
+      }
     }
-    read_trace(path.replace_extension(".trace"), launch_of_slot, journal.trace);
+    read_trace(path.replace_extension(".trace"), launch_of_slot, stalls, journal.trace);
   }
   return journal;
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <vector>
 
 #include "common/counts.hpp"
@@ -27,8 +28,10 @@ struct TracedLaunch {
 // complete however the host ends.
 class JournalWriter {
  public:
-  // The most configurations that one process can list. Each takes one slot.
-  static constexpr size_t slots = 16384;
+  // The most configurations that one process can list. Each takes a slot, and so does each captured
+  // launch.
+  static constexpr size_t most_configurations = 16384;
+  static constexpr size_t slots = 4 * most_configurations;
 
   explicit JournalWriter(const fs::path& folder);
   // Records only that a process loaded the interceptor, which is cheaper than creating a journal.
@@ -38,26 +41,42 @@ class JournalWriter {
 
   // These counters are lock-free and live in a mapped file. It is never unmapped, since hosts may
   // call OpenCL from exit handlers.
-  void count(Counter counter) { add(file_->counts.totals[static_cast<size_t>(counter)], 1); }
+  void count(Counter counter, uint64_t amount = 1) {
+    add(file_->counts.totals[static_cast<size_t>(counter)], amount);
+  }
+  void count(Counter counter, Duration time) {
+    count(counter, static_cast<uint64_t>(time.count()));
+  }
   void count_launch(Reason why) { add(file_->counts.launches[static_cast<size_t>(why)], 1); }
   void count_build(Reason why) { add(file_->counts.builds[static_cast<size_t>(why)], 1); }
   void add_launch(size_t slot) {
-    if (reserve(slot)) add(file_->usage[slot][0], 1);
+    if (reserve(slot)) add(file_->usage[slot].launches, 1);
   }
-  void add_time(size_t slot, Duration time) {
-    if (reserve(slot)) add(file_->usage[slot][1], static_cast<uint64_t>(time.count()));
-  }
+  void add_time(size_t slot, Duration time);
+  // These two touch no file, and do nothing for a slot that has not been noted.
+  void set_sweep_launches(size_t slot, uint64_t launches);
+  void set(size_t slot, const SampleUsage& usage);
 
   void note(const DeviceFacts& device) const;
   // A later note on a slot replaces an earlier one.
-  void note(size_t slot, const Result& result) const;
+  void note(size_t slot, const Result& result);
+  // For the workload of this name in the capture of the configuration at `parent`.
+  void note_sample(size_t slot, size_t parent, const std::string& name);
   void trace(const std::vector<TracedLaunch>& launches) const;
 
  private:
   friend struct Journal;
+  // Times are in nanoseconds.
+  struct Slot {
+    uint64_t launches;
+    uint64_t time;
+    uint64_t first_time;  // For a sample, its typical time.
+    uint64_t longest_later_time;
+    uint64_t subset;  // The launches in the program's own sweep; for a sample, the exact ones.
+  };
   struct File {
     Counts counts;
-    std::array<std::array<uint64_t, 2>, slots> usage;
+    std::array<Slot, slots> usage;
   };
 
   static void add(uint64_t& total, uint64_t amount) {
@@ -82,6 +101,8 @@ struct Journal {
   std::vector<Result> launches;  // One per configuration, with its usage.
 
   std::vector<TracedLaunch> trace;
+  std::map<fs::path, SampleUsage> samples;  // By the capture's key and the workload's name.
+  Duration stalled{};  // What first launches took beyond their later ones. It is in no other time.
 
   static Journal read(const fs::path& folder);
   // Removes the journals of processes that have ended, except the `spared` most recent.

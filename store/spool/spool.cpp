@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <set>
 
+#include "common/text.hpp"
 #include "store/formats/json.hpp"
 #include "store/formats/workload_file.hpp"
 
@@ -40,6 +41,7 @@ std::optional<Source> read_alias(const fs::path& file) {
     Source source{json.at(0),
                   {CodeKind::source, json.at(1).get<std::string>(), json.at(2), json.at(3)}};
     if (json.size() > 4) json[4].get_to(source.spec.headers);
+    if (json.size() > 5) source.spec.linking = json[5].get<Linking>();
     return source;
   } catch (const std::exception&) {
     return std::nullopt;  // Absent or damaged: either way the binary's origin is unknown.
@@ -106,6 +108,21 @@ Bytes Spool::publish(const fs::path& capture, std::string_view name, Launch laun
   return written + Bytes{text.size()};
 }
 
+void Spool::withdraw(const fs::path& capture, std::string_view name) const {
+  std::error_code gone;
+  if (!name.empty()) fs::remove(capture / fmt::format("{}.json", name), gone);
+  const std::vector<fs::path> files = list_folder(capture);
+  std::string others;
+  for (const fs::path& file : files)
+    others += !name.empty() && file.extension() == ".json" ? read_file(file) : "";
+  for (const fs::path& file : files) {
+    if (file.extension() != ".bin" || contains(others, file.filename().native())) continue;
+    if (fs::hard_link_count(file, gone) == 2) forget_blob(file);
+    fs::remove(file, gone);
+  }
+  if (others.empty()) remove_folder(capture);
+}
+
 void Spool::sweep() const {
   for (const fs::path& blob : list_folder(root_ / "blobs")) {
     std::error_code gone;
@@ -121,8 +138,9 @@ void Spool::forget_blob(const fs::path& file) const {
 Bytes Spool::add(const Alias& alias) const {
   const auto& [id, spec] = alias.source;
   make_private_folders(root_ / "aliases");
-  const std::string bytes =
-      pack(Json::array({id, spec.code, spec.options, spec.directory, spec.headers}));
+  Json json = Json::array({id, spec.code, spec.options, spec.directory, spec.headers});
+  if (spec.linking) json.push_back(*spec.linking);
+  const std::string bytes = pack(json);
   write_file(root_ / "aliases" / alias.digest, bytes);
   return {bytes.size()};
 }

@@ -41,6 +41,9 @@ class Spool {
   // Writes a capture. The workload file goes last, so its presence means the capture is complete.
   // Returns the bytes that it wrote, as `add` does.
   Bytes publish(const fs::path& capture, std::string_view name, Launch launch) const;
+  // Removes one workload of a capture, or with an empty name all, and the memory that no other
+  // needs.
+  void withdraw(const fs::path& capture, std::string_view name) const;
   // Deletes the blobs that no capture links to.
   void sweep() const;
   // Removes a capture's file from blobs/, so that no later capture shares it if it is damaged.

@@ -22,6 +22,7 @@ class SpoolUsage {
     return {bytes_};
   }
 
+  void recount() { next_count_ = Clock::time_point{}; }
   void add(Bytes written) { bytes_ += written.count; }
 
  private:

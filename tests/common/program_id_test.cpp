@@ -1,6 +1,6 @@
 #include "common/opencl/program_id.hpp"
 
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {
@@ -16,8 +16,7 @@ TEST(Includes, AreFoundHoweverTheyAreSpelt) {
 }
 
 TEST(Includes, ThatCannotBeReadAreSaidToBeSo) {
-  for (const char* source :
-       {"#include NAME", "?\?=include \"a\"", "#if __has_include(\"a\")", "#include"}) {
+  for (const char* source : {"?\?=include \"a\"", "#if __has_include(\"a\")", "#include"}) {
     EXPECT_THAT(find_includes(source).unpinned, Not(IsEmpty())) << source;
   }
 }
@@ -41,6 +40,22 @@ TEST_F(ProgramIds, FollowHeadersButNotTheirFolder) {
   const ProgramId before = id("one");
   write("one/a.h", "// Found first by some drivers.");
   EXPECT_NE(id("one"), before);
+}
+
+TEST_F(ProgramIds, FollowIncludesThatMacrosName) {
+  const auto identity = [&](const std::string& include) {
+    return identify(
+        {.code = "#define TEXT(x) #x\n#define FILE_OF(x) TEXT(FOLDER/x)\n#include " + include,
+         .options = "-DFOLDER=sub",
+         .directory = path("")});
+  };
+  write("sub/a.h", "int a;");
+  const Identity before = identity("FILE_OF(a.h)");
+  EXPECT_THAT(before.unpinned, IsEmpty());
+  write("sub/a.h", "int b;");
+  EXPECT_NE(identity("FILE_OF(a.h)").id, before.id);
+  for (const char* include : {"UNKNOWN", "FILE_OF(__OPENCL_VERSION__)"})
+    EXPECT_THAT(identity(include).unpinned, Not(IsEmpty()));
 }
 
 }  // namespace

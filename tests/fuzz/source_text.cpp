@@ -1,5 +1,5 @@
 // Include scanning, and the cutting of a source for the proof.
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 
 #include <cstdlib>
 

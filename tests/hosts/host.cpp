@@ -67,6 +67,8 @@ int main(int argc, char** argv) try {
   Scenarios scenarios = argument_scenarios();
   scenarios.merge(build_scenarios());
   scenarios.merge(generated_scenarios());
+  scenarios.merge(guard_scenarios());
+  scenarios.merge(long_run_scenarios());
   scenarios.merge(lifetime_scenarios());
   scenarios.merge(range_scenarios());
   argument = argc > 2 ? argv[2] : "";

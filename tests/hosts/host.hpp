@@ -53,5 +53,7 @@ using Scenarios = std::map<std::string, void (*)()>;
 Scenarios argument_scenarios();
 Scenarios build_scenarios();
 Scenarios generated_scenarios();
+Scenarios guard_scenarios();
+Scenarios long_run_scenarios();
 Scenarios lifetime_scenarios();
 Scenarios range_scenarios();

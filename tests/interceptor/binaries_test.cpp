@@ -76,7 +76,7 @@ TEST_F(Binaries, WhatCannotBeServedFaithfullyIsCountedByReason) {
   write_kernel("", "sizeof(__DATE__)");
   EXPECT_THAT(expect_invisible(host("from_file")), HasSubstr("1 time-macro"));
   write("step.h", "#define STEP 1\n");
-  write_kernel("#define HEADER \"step.h\"\n#include HEADER", "STEP");
+  write_kernel("#if __has_include(\"step.h\")\n#include \"step.h\"\n#endif", "STEP");
   EXPECT_THAT(expect_invisible(host("from_file -I.")),
               HasSubstr("from source (1 unpinned-include)"));
   EXPECT_THAT(store().binaries(), IsEmpty());

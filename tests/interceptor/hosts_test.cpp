@@ -32,7 +32,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Manner{"IllegalLaunches", "mistakes", "1 launch: 1 hit"},
                     Manner{"AsksForTimestamps", "introspection", " 1 hit"},
                     Manner{"EnabledTimestamps", "introspection profiling", " 1 hit"},
-                    Manner{"CompileAndLink", "linked", "1 linked-program"}),
+                    Manner{"BufferOverSvm", "over_svm", " 1 hit"},
+                    Manner{"CompileAndLink", "linked", " 1 hit"}),
     [](const auto& info) { return info.param.name; });
 
 using Hosts = Scratch;

@@ -24,10 +24,10 @@ class ShapeProof : public Scratch {
     const ProgramSpec spec{.code = code, .options = options + " -w -I " + path("").string()};
     build(bench().context(), bench().device().handle, spec);
     const Facts facts = facts_to_rule_out(Cover::exact);
-    Analyzer analyzer(bench().context(), bench().device().handle, spec, identify(spec), facts);
+    Analyzer analyzer(bench().context(), bench().device().handle, spec, identify(spec));
     std::vector<std::string> found;
     for (const std::string& kernel : kernels) {
-      const KernelAnalysis analysis = analyzer.analyze(kernel);
+      const KernelAnalysis analysis = analyzer.analyze(kernel, facts);
       const std::string construct = analysis.skip_reason(facts).what();
       found.push_back(analysis.rules_out(facts) ? "" : (construct.empty() ? "?" : construct));
     }
@@ -41,7 +41,7 @@ TEST_F(ShapeProof, NamesEachKindOfConstruct) {
       {"*p = get_num_groups(0);", "get_num_groups"},
       {"__local int x; x = 1;", "__local"},
       {"barrier(CLK_GLOBAL_MEM_FENCE);", "barrier"},
-      {"atom_add(p, 1);", "atom_add"},
+      {"*p = atom_add(p, 1);", "atom_add"},
       {"*(volatile global int*)p = 1;", "volatile"},
       {"printf(\"x\");", "printf"},
       {"__sync_fetch_and_add(p, 1);", "__sync_fetch_and_add"},
@@ -157,23 +157,44 @@ TEST_P(HiddenGroupCall, IsNeverCleared) {
 INSTANTIATE_TEST_SUITE_P(Disguises, HiddenGroupCall,
                          testing::Range(size_t{0}, std::size(disguises)));
 
+TEST_F(ShapeProof, ClearsOnlyAtomicsThatAddToGlobalIntegersAndIgnoreTheResult) {
+  const std::pair<const char*, bool> uses[] = {
+      {"atomic_inc(p); atomic_sub(p + 1, 2);", true},
+      {"atomic_fetch_add_explicit((global atomic_int*)p, 1, memory_order_relaxed, "
+       "memory_scope_device);",
+       true},
+      {"atomic_fetch_add_explicit((global atomic_int*)p, 1, memory_order_relaxed, "
+       "memory_scope_work_group);",
+       false},
+      {"p[1] = atomic_inc(p);", false},
+      {"if (atomic_add(p, 1) == 0) p[1] = get_global_id(0);", false},
+      {"atomic_max(p, 1);", false},
+      {"atomic_xchg(p, 1);", false},
+      {"__attribute__((work_group_size_hint(8, 1, 1))) /* atomic_xchg __DATE__ */", true}};
+  for (const auto& [use, is_cleared] : uses) {
+    const bool is_attribute = use[0] == '_';
+    const std::string code = fmt::format("{} kernel void k(global int* p) {{ {} }}",
+                                         is_attribute ? use : "", is_attribute ? "" : use);
+    EXPECT_EQ(verdicts(code, {"k"}, "-cl-std=CL2.0").front().empty(), is_cleared) << use;
+  }
+}
+
 TEST_F(ShapeProof, SaysWhichFactsItHasShown) {
   const ProgramSpec spec{
       .code =
           "kernel void busy(global int* p) { atomic_inc(p + get_group_id(0)); }\nkernel void "
           "ranged(global int* p, int n) { p[get_global_id(0)] = get_global_size(0); }"};
   const auto analyze = [&](const char* kernel, Cover cover) {
-    return Analyzer(bench().context(), bench().device().handle, spec, identify(spec),
-                    facts_to_rule_out(cover))
-        .analyze(kernel);
+    return Analyzer(bench().context(), bench().device().handle, spec, identify(spec))
+        .analyze(kernel, facts_to_rule_out(cover));
   };
   const KernelAnalysis busy = analyze("busy", Cover::exact);
   EXPECT_THAT(busy.absent, IsEmpty());
-  EXPECT_NE(busy.use_of({Fact::uses_atomics}), nullptr);
+  EXPECT_NE(busy.use_of({Fact::reads_group}), nullptr);
   KernelAnalysis ranged = analyze("ranged", Cover::exact);
   EXPECT_FALSE(ranged.decides({Fact::reads_range}));
   ranged.add(analyze("ranged", Cover::split));
-  EXPECT_EQ(ranged.absent, facts_to_rule_out(Cover::exact));
+  EXPECT_TRUE(ranged.rules_out(facts_to_rule_out(Cover::exact)));
   EXPECT_NE(ranged.use_of({Fact::reads_range}), nullptr);
   EXPECT_EQ(ranged.version, checks_version);
 }

@@ -207,5 +207,18 @@ TEST(Search, KeepsItsQualityOnARecordedGpu) {
   }
 }
 
+TEST(Search, RunsAFarSlowerSizeAtMostTwice) {
+  for (const DeviceType type : {DeviceType::cpu, DeviceType::gpu}) {
+    Synthetic meter([](const Size& local, size_t /*launch*/) {
+      return local.is_null() || local[0] >= 64 ? 5000 : 400'000;
+    });
+    for (const Timing& timing : search(plane(type), meter, Level::wide, 1).landscape.timings) {
+      EXPECT_TRUE(timing.samples.size() <= 2 ||
+                  timing.samples.back() < std::chrono::milliseconds(100))
+          << timing.candidate.local.text();
+    }
+  }
+}
+
 }  // namespace
 }  // namespace lwstune

@@ -119,10 +119,11 @@ TEST_F(Service, ADeviceWithoutRoomIsTriedAgain) {
 }
 
 TEST_F(Service, SaysWhatHostsCouldNotCapture) {
-  lwstune("run --capture", host("linked"));
+  lwstune("run --capture", host("untunable"));
   serve();
   await("skipped");
-  EXPECT_THAT(stop().err, HasSubstr("twist 262144: linked-program; build it with clBuildProgram"));
+  EXPECT_THAT(stop().err,
+              HasSubstr("shared 262144: svm-argument (argument 0); describe the launch"));
 }
 
 TEST_F(Service, OutlivesItsSpoolAndStaysTheOnlyOne) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 
 namespace lwstune {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -13,19 +13,22 @@ namespace {
 // A header is copied at each #include, so nested headers can make the text grow exponentially.
 constexpr size_t largest_text = 16 << 20;
 
-// Names whose meaning could change once headers are inlined or functions are cut out.
-constexpr std::string_view positional[] = {"__LINE__",   "__COUNTER__", "__INCLUDE_LEVEL__",
-                                           "push_macro", "pop_macro",   "\"once\""};
+// Whether it has names whose meaning could change once headers are inlined or functions are cut
+// out.
+bool is_positional(std::string_view text) {
+  return uses_name(text, {"__LINE__", "__COUNTER__", "__INCLUDE_LEVEL__", "push_macro", "pop_macro",
+                          "\"once\""}) ||
+         (uses_name(text, {"_Pragma"}) &&
+          (contains(text, "push_macro") || contains(text, "pop_macro")));
+}
 
 class Flattener {
  public:
   explicit Flattener(const Headers& headers) : headers_(headers) {}
 
   std::optional<std::string> run(std::string_view source) {
-    const auto is_used = [&](std::string_view word) { return contains(flat_, word); };
     // The compiler joins continued lines a second time, so the result must have none left.
-    if (!append(source, "") || std::ranges::any_of(positional, is_used) ||
-        splice_lines(flat_) != flat_) {
+    if (!append(source, "") || is_positional(flat_) || splice_lines(flat_) != flat_) {
       return std::nullopt;
     }
     return std::move(flat_);
@@ -40,13 +43,23 @@ class Flattener {
       if (!tokens[at].is_directive() || tokens[at + 1].starts_line) continue;
       const Token& subject = tokens[at + 2];
       const bool is_once = tokens[at + 1].text == "pragma" && subject.text == "once";
+      if (tokens[at + 1].text == "include" && subject.kind == Token::Kind::name) {
+        const std::string operand = rest_of_line(tokens, at + 2);
+        flat_.append(copied, tokens[at].text.data());
+        for (++at; at + 1 < tokens.size() && !tokens[at + 1].starts_line;) ++at;
+        copied = tokens[at].text.data() + tokens[at].text.size();
+        if (!include(operand, operand)) return false;
+        continue;
+      }
       if (!is_once && subject.kind != Token::Kind::header) continue;
       if (at + 3 < tokens.size() && !tokens[at + 3].starts_line) return false;
       flat_.append(copied, tokens[at].text.data());
       copied = subject.text.data() + subject.text.size();
       if (is_once) {
         if (!guard.empty()) flat_ += "#define " + guard;
-      } else if (tokens[at + 1].text != "include" || !include(subject.text)) {
+      } else if (tokens[at + 1].text != "include" ||
+                 !include(subject.text,
+                          std::string(subject.text.substr(1, subject.text.size() - 2)))) {
         return false;
       }
     }
@@ -54,8 +67,7 @@ class Flattener {
     return flat_.size() <= largest_text;
   }
 
-  bool include(std::string_view quoted) {
-    const std::string name(quoted.substr(1, quoted.size() - 2));
+  bool include(std::string_view quoted, const std::string& name) {
     const auto found = headers_.find(name);
     if (found == headers_.end()) {
       flat_.append("#include ").append(quoted);  // The driver's own, or in a dead branch.

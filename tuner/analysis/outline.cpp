@@ -4,13 +4,18 @@
 #include <span>
 #include <utility>
 
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 #include "tuner/analysis/brackets.hpp"
 
 namespace lwstune {
 namespace {
 
 using Tokens = std::span<const Token>;
+
+// Keeps the lines.
+void blank(std::string& text, size_t begin, size_t end) {
+  for (size_t at = begin; at < end; ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
+}
 
 bool is_name(const Token& token) {
   return token.kind == Token::Kind::name;
@@ -115,6 +120,7 @@ class OutlineReader {
     std::vector<Token> head;  // Before the body, without what is in the parameter list.
     std::vector<std::pair<size_t, size_t>> spans;
     const Token* name = nullptr;
+    const char* body = nullptr;
     bool is_plain = true;
     bool is_in_body = false;
     bool is_in_parameters = false;
@@ -138,6 +144,7 @@ class OutlineReader {
     if (declaration.is_in_body || declaration.is_in_parameters) return;
     if (depth_before == 0 && is_one_of(token, {"{", ";"})) {
       declaration.is_in_body = true;
+      declaration.body = token.text.data() + 1;
       return;
     }
     bool fits = !is_structural(token);
@@ -163,6 +170,11 @@ class OutlineReader {
     mention(declaration.name->text, declaration.code);
     Outline::Function& function = outline_.functions_[std::string(declaration.name->text)];
     function.spans.insert(function.spans.end(), declaration.spans.begin(), declaration.spans.end());
+    if (declaration.code.back().text == "}") {
+      const char* const text = outline_.text_.data();
+      function.bodies.emplace_back(declaration.body - text,
+                                   declaration.code.back().text.data() - text);
+    }
     function.is_kernel =
         function.is_kernel && std::ranges::any_of(declaration.head, [](const Token& token) {
           return is_one_of(token, {"kernel", "__kernel"});
@@ -237,14 +249,23 @@ Names Outline::reach(const Names& roots) const {
   return reached;
 }
 
+std::string Outline::signatures() const {
+  std::string text = text_;
+  for (const auto& [name, function] : functions_) {
+    for (const auto& [begin, end] : function.spans) {
+      for (const auto& [open, close] : function.bodies)
+        blank(text, std::max(begin, open), std::min(end, close));
+    }
+  }
+  return text;
+}
+
 Cut Outline::keep(const Names& reached) const {
   Cut cut{text_};
   for (const auto& [name, function] : functions_) {
     if (reached.contains(name)) continue;
     (function.is_kernel ? cut.kernels : cut.helpers).insert(name);
-    for (const auto& [begin, end] : function.spans) {
-      for (size_t at = begin; at < end; ++at) cut.text[at] = text_[at] == '\n' ? '\n' : ' ';
-    }
+    for (const auto& [begin, end] : function.spans) blank(cut.text, begin, end);
   }
   return cut;
 }

@@ -33,6 +33,8 @@ class Outline {
   Names reach(const Names& roots) const;
   // The source without the functions that are not in `reached`.
   Cut keep(const Names& reached) const;
+  // The source with every function's body emptied, which builds quickly.
+  std::string signatures() const;
 
  private:
   friend class OutlineReader;
@@ -42,7 +44,8 @@ class Outline {
   };
   struct Function {
     bool is_kernel = true;
-    std::vector<std::pair<size_t, size_t>> spans;  // Byte ranges to blank when it is removed.
+    std::vector<std::pair<size_t, size_t>> spans;   // Byte ranges to blank when it is removed.
+    std::vector<std::pair<size_t, size_t>> bodies;  // Byte ranges between its braces.
   };
 
   std::string text_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -52,14 +52,18 @@ constexpr Family families[] = {
     {Fact::cooperates,
      "read read_uc read_us read_ui read_ul write write_uc write_us write_ui write_ul",
      "intel_sub_group_block_ intel_sub_group_media_block_", "2 4 8 16"},
-    {Fact::uses_atomics, "volatile __volatile __volatile__ _Atomic"},
-    {Fact::uses_atomics, "add sub xchg inc dec cmpxchg min max and or xor", "atomic_ atom_"},
-    {Fact::uses_atomics,
-     "work_item_fence init flag int uint long ulong float double half size_t intptr_t uintptr_t "
+    {Fact::uses_atomics, "volatile __volatile __volatile__"},
+    {Fact::uses_atomics, "add sub inc dec", "atomic_ atom_"},
+    {Fact::uses_atomics, "int uint long ulong", "atomic_"},
+    {Fact::uses_atomics, "fetch_add fetch_sub", "atomic_", "_explicit"},
+    {Fact::sees_atomic_order, "_Atomic"},
+    {Fact::sees_atomic_order, "xchg cmpxchg min max and or xor", "atomic_ atom_"},
+    {Fact::sees_atomic_order,
+     "work_item_fence init flag float double half size_t intptr_t uintptr_t "
      "ptrdiff_t",
      "atomic_"},
-    {Fact::uses_atomics,
-     "load store exchange compare_exchange_strong compare_exchange_weak fetch_add fetch_sub "
+    {Fact::sees_atomic_order,
+     "load store exchange compare_exchange_strong compare_exchange_weak "
      "fetch_or fetch_xor fetch_and fetch_min fetch_max flag_test_and_set flag_clear",
      "atomic_", "_explicit"},
     {Fact::has_ordered_effects,
@@ -78,7 +82,7 @@ constexpr std::string_view vendor_prefixes =
 constexpr std::string_view harmless_builtins =
     "__builtin_astype __builtin_expect __builtin_assume __builtin_unreachable __builtin_inff "
     "__builtin_huge_valf __builtin_nanf __builtin_convertvector __builtin_shufflevector "
-    "__builtin_memcpy __builtin_offsetof __builtin_prefetch";
+    "__builtin_memcpy __builtin_offsetof __builtin_prefetch work_group_size_hint work_group_size";
 
 bool is_vendors(std::string_view name) {
   static const std::vector<std::string> prefixes = words(vendor_prefixes);
@@ -101,9 +105,9 @@ Forbidden standard_names() {
     for (const std::string_view prefix : split(family.prefixes, ' ')) {
       for (const std::string& stem : words(family.stems)) {
         const std::string name = std::string(prefix) + stem;
-        names.emplace(name, family.fact);
-        for (const std::string& suffix : words(family.suffixes))
-          names.emplace(name + suffix, family.fact);
+        const Fact fact = contains(name, "sub_group") ? Fact::reads_sub_group : family.fact;
+        names.emplace(name, fact);
+        for (const std::string& suffix : words(family.suffixes)) names.emplace(name + suffix, fact);
       }
     }
   }
@@ -142,7 +146,8 @@ Forbidden forbidden_names(const std::vector<std::string_view>& texts, const Fact
   return names;
 }
 
-std::string tampered_name(const std::vector<std::string_view>& texts, const Forbidden& names) {
+Names tampered_names(const std::vector<std::string_view>& texts, const Forbidden& names) {
+  Names found;
   for (const std::string_view source : texts) {
     const std::string text = splice_lines(source);
     std::string_view before;
@@ -151,12 +156,11 @@ std::string tampered_name(const std::vector<std::string_view>& texts, const Forb
       if (token.starts_line) is_in_directive = token.is_directive();
       const bool is_subject = before == "define" || before == "undef" || before == "defined" ||
                               before.ends_with("ifdef") || before.ends_with("ifndef");
-      if (is_in_directive && is_subject && names.contains(token.text))
-        return std::string(token.text);
+      if (is_in_directive && is_subject && names.contains(token.text)) found.emplace(token.text);
       if (token.text != "(") before = token.text;
     }
   }
-  return {};
+  return found;
 }
 
 std::string poison(const Names& names, std::string_view parameters) {
@@ -167,6 +171,37 @@ std::string poison(const Names& names, std::string_view parameters) {
                          name, marker, parameters);
   }
   return lines;
+}
+
+std::string admit_only_atomic_additions() {
+  std::string lines;
+  for (const char* type : {"int", "uint", "long", "ulong"}) {
+    lines += fmt::format(
+        "static __attribute__((overloadable)) void lwstune_add(const __global {0}* lwstune_at) "
+        "{{}}\n#undef atomic_{0}\n#define atomic_{0} {0}\n",
+        type);
+  }
+  const auto define = [&](std::string_view name, std::string_view rest) {
+    lines +=
+        fmt::format("#undef {0}\n#define {0} lwstune_{0}\n#define lwstune_{0}{1}\n", name, rest);
+  };
+  for (const std::string& name :
+       words("atomic_add atomic_sub atom_add atom_sub atomic_fetch_add atomic_fetch_sub"))
+    define(name, "(at, value) (value, lwstune_add(at))");
+  for (const std::string& name : words("atomic_inc atomic_dec atom_inc atom_dec"))
+    define(name, "(at) lwstune_add(at)");
+  // The scope is optional, and is pasted to a name that only the wide ones have.
+  for (const std::string& name : words("atomic_fetch_add_explicit atomic_fetch_sub_explicit"))
+    define(name,
+           "(at, value, ...) (value, LWSTUNE_SCOPE(__VA_ARGS__, memory_scope_device, 0), "
+           "lwstune_add(at))");
+  for (const std::string& name : words("volatile __volatile __volatile__"))
+    lines += fmt::format("#undef {0}\n#define {0} const\n", name);
+  return lines + R"(#define LWSTUNE_SCOPE(order, scope, ...) lwstune_wide_##scope
+#define lwstune_wide_memory_scope_device 0
+#define lwstune_wide_memory_scope_all_svm_devices 0
+#define lwstune_wide_memory_scope_all_devices 0
+)";
 }
 
 std::vector<std::string> names_in_log(std::string_view log) {

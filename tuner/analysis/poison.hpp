@@ -20,13 +20,17 @@ using Forbidden = std::map<std::string, Fact, std::less<>>;
 // pasting can spell one that is not in the texts, and the compiler or vendor names in the texts.
 Forbidden forbidden_names(const std::vector<std::string_view>& texts, const Facts& facts);
 
-// The first forbidden name that a directive defines, removes or tests; empty if there is none. Such
-// a directive could undo the poison, or take another branch because of it.
-std::string tampered_name(const std::vector<std::string_view>& texts, const Forbidden& names);
+// Those of the names that a directive defines, removes or tests. Such a directive could undo the
+// poison, or take another branch because of it.
+Names tampered_names(const std::vector<std::string_view>& texts, const Forbidden& names);
 
 // Preprocessor lines that make any use of the names a compile error. With `parameters`, such as
 // "(...)", only a call is one.
 std::string poison(const Names& names, std::string_view parameters = "");
+
+// Lines under which an atomic addition compiles only if it is to a global integer, at device scope
+// or wider, and its result is not used. A plain write through a volatile pointer does not compile.
+std::string admit_only_atomic_additions();
 
 // The poisoned names that a build log complains of, in its order.
 std::vector<std::string> names_in_log(std::string_view log);

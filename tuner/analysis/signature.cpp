@@ -25,6 +25,20 @@ Kind declared_kind(cl_kernel kernel, cl_uint index) {
   return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Kind::value : Kind::buffer;
 }
 
+const char* qualifier_of(cl_kernel kernel, cl_uint index, Kind kind) {
+  const auto has = [&](cl_kernel_arg_info name, cl_uint value) {
+    return info<cl_uint>(api.clGetKernelArgInfo, kernel, index, name) == value;
+  };
+  if (kind == Kind::local) return "__local";
+  if (kind == Kind::buffer)
+    return has(CL_KERNEL_ARG_ADDRESS_QUALIFIER, CL_KERNEL_ARG_ADDRESS_CONSTANT) ? "__constant"
+                                                                                : "__global";
+  if (kind != Kind::image) return "";
+  if (has(CL_KERNEL_ARG_ACCESS_QUALIFIER, CL_KERNEL_ARG_ACCESS_READ_ONLY)) return "__read_only";
+  return has(CL_KERNEL_ARG_ACCESS_QUALIFIER, CL_KERNEL_ARG_ACCESS_WRITE_ONLY) ? "__write_only"
+                                                                              : "__read_write";
+}
+
 // Signed and unsigned integers of one size convert without a change of bits.
 bool is_one_of(Element given, const Elements& declared) {
   return declared.empty() || std::ranges::any_of(declared, [&](Element element) {
@@ -53,9 +67,12 @@ bool fits(const Argument& argument, const Launch& launch, Kind declared) {
 std::vector<Parameter> parameters_of(cl_kernel kernel) {
   std::vector<Parameter> parameters(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
   for (cl_uint index = 0; index < parameters.size(); ++index) {
-    const std::string type =
-        ask(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME).value;
-    parameters[index] = {declared_kind(kernel, index), type.substr(0, type.find('\0'))};
+    const auto text = [&](cl_kernel_arg_info name) {
+      return std::string(ask(api.clGetKernelArgInfo, kernel, index, name).value.c_str());
+    };
+    const Kind kind = declared_kind(kernel, index);
+    parameters[index] = {kind, text(CL_KERNEL_ARG_TYPE_NAME), text(CL_KERNEL_ARG_NAME),
+                         qualifier_of(kernel, index, kind)};
   }
   return parameters;
 }

@@ -5,7 +5,7 @@
 
 #include "common/element.hpp"
 #include "common/opencl/program_id.hpp"
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 
 namespace lwstune {
 

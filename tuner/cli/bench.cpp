@@ -7,6 +7,7 @@
 #include "store/database/records.hpp"
 #include "store/formats/json.hpp"
 #include "tuner/jobs/device_lock.hpp"
+#include "tuner/jobs/result_io.hpp"
 #include "tuner/jobs/task_files.hpp"
 #include "tuner/report/throughput.hpp"
 #include "tuner/worker/installation.hpp"
@@ -73,17 +74,18 @@ int bench(const Invocation& call) {
     Settings settings = call.settings;
     settings.device = std::to_string(std::ranges::find(present, device.handle, &Device::handle) -
                                      present.begin());
-    settings.no_binaries = true;  // No host would ever use the corpus's binaries.
+    settings.no_binaries = !settings.specialize;  // No host would ever use the corpus's binaries.
     std::vector<Task> tasks = corpus;
     const Clock::time_point deadline = Clock::now() + settings.budget;
     totals += tune_with_progress(tasks, store, settings);
     const std::optional<Peaks> peaks = peaks_of(device.facts.id, store, settings, deadline);
     if (peaks) peaks_by_device[device.facts.id.text] = *peaks;
     if (!call.has("json") && !tasks.empty())
-      print(bench_text(device.facts, results_of(tasks), peaks));
+      print(
+          bench_text(device.facts, with_guarded(LayeredStore({store}), results_of(tasks)), peaks));
     done.insert(done.end(), tasks.begin(), tasks.end());
   }
-  Json json = closing_json(store, results_of(done), totals);
+  Json json = closing_json(store, with_guarded(LayeredStore({store}), results_of(done)), totals);
   json["peaks"] = peaks_by_device;
   print(call.has("json") ? dump(json) + '\n' : totals_text(totals));
   return print_faults(done) ? 1 : status_after_stop();
@@ -95,7 +97,7 @@ Command bench_command() {
   return {"bench",
           "Tune the built-in corpus and report on the device",
           Operands::none,
-          "store device level budget seed retune candidate-timeout no-split lock-folder",
+          "store device level budget seed specialize retune candidate-timeout no-split lock-folder",
           {{"kernel", "TEXT,...", "Only kernels with one of these in their name"},
            {"all", "", "Each device in turn, each with the whole budget"},
            {"tiled", "", "Also the kernels with compile-time parameters, which take minutes"},

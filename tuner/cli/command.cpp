@@ -18,6 +18,12 @@ std::string Invocation::text(std::string_view option) const {
   return found != options.end() ? found->second : "";
 }
 
+double duty_of(const Invocation& call, double usual) {
+  const double duty = call.has("duty") ? call.parsed("duty", parse_percent) : usual;
+  if (duty < 0.01 || duty > 1) fail<UsageError>("--duty: it must be from 1% to 100%");
+  return duty;
+}
+
 void say(std::string_view message) {
   std::fputs(fmt::format("lwstune: {}\n", printable(trimmed(message), true)).c_str(), stderr);
 }

@@ -44,8 +44,10 @@ constexpr Option json_option{"json", "", "Print JSON"};
 constexpr Option kernel_option{"kernel", "TEXT", "Only kernels with this text in their name"};
 
 constexpr Option output_option{"output", "FILE", "Write to this file"};
+// Throws UsageError unless --duty is from 1% to 100%.
+double duty_of(const Invocation& call, double usual);
 
-enum class Operands : uint8_t { none, one_file, sides, program, files_or_program };
+enum class Operands : uint8_t { none, one_file, kernel, sides, program, files_or_program };
 
 // A subcommand, described as data so that only main.cpp includes the slow-to-compile CLI11 header.
 struct Command {
@@ -62,6 +64,7 @@ Command run_command();
 Command bench_command();
 Command devices_command();
 Command list_command();
+Command show_command();
 Command replay_command();
 Command export_command();
 Command import_command();

@@ -13,7 +13,7 @@ void add_sides(const fs::path& file, const std::string& device, const Invocation
                std::vector<Side>& sides) {
   const Store store = Store::read(file);
   const Filter filter(store.devices(), device, call.text("kernel"));
-  const std::vector<Result> results = store.results();
+  const std::vector<Result> results = effective_results(store.results());
   for (const DeviceFacts& facts : store.devices()) {
     Side side{file, store, facts, results};
     std::erase_if(side.results, [&](const Result& result) {

@@ -37,15 +37,17 @@ DeviceFacts only_device(const Store& store, const Filter& filter, std::string_vi
 size_t write_recording(const Store& store, const Filter& filter, const fs::path& file) {
   std::map<DeviceId, std::vector<RecordedLaunch>> launches;
   for (const Result& result : store.results()) {
-    auto landscape =
-        filter.picks(result) ? store.landscape(result.device, result.config_id) : std::nullopt;
+    auto landscape = filter.picks(result) && result.guards.empty()
+                         ? store.landscape(result.device, result.config_id)
+                         : std::nullopt;
     const Shape& shape = result.config.shape;
     if (!landscape || !result.config.terms.empty() || landscape->find({shape.baseline}) == nullptr)
       continue;
     // A recording cannot describe a split launch, so those timings are dropped.
     std::erase_if(landscape->timings, [&](const Timing& timing) {
       const Size& local = timing.candidate.local;
-      return local != shape.baseline && !Candidate{local}.can_cover(shape.global);
+      return timing.candidate.specialization ||
+             (local != shape.baseline && !Candidate{local}.can_cover(shape.global));
     });
     launches[result.device].push_back(
         {result.config.kernel, result.config.shape, std::move(*landscape)});

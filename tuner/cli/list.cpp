@@ -30,7 +30,7 @@ int list(const Invocation& call) {
   const std::vector<DeviceFacts> devices = stores.devices();
   const Filter filter(devices, stored_device_choice(call.settings), call.text("kernel"));
   if (call.has("binaries")) return list_binaries(call, stores, filter);
-  std::vector<Result> results = stores.results();
+  std::vector<Result> results = effective_results(stores.results());
   const bool is_empty = results.empty();
   std::erase_if(results, [&](const Result& result) { return !filter.picks(result); });
   sort_heaviest_first(results);

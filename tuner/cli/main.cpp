@@ -14,6 +14,13 @@ using Given = std::map<std::string, std::string, std::less<>>;
 void add_option(CLI::App& parser, const Option& option, Given& given) {
   const std::string name(option.name);
   const std::string help(option.help);
+  // A switch, unless it is given names after a =.
+  if (name == "trust") {
+    parser.add_flag("--trust{1}", help)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+        ->each([&given, name](const std::string& text) { given[name] = text; });
+    return;
+  }
   if (option.placeholder.empty()) {
     parser
         .add_flag_function(
@@ -36,6 +43,8 @@ void add_command(CLI::App& app, const Command& command, Given& settings, Invocat
   CLI::App& parser = *app.add_subcommand(std::string(command.name), std::string(command.summary));
   if (command.operands == Operands::one_file)
     parser.add_option("FILE", call.operands)->required()->expected(1);
+  if (command.operands == Operands::kernel)
+    parser.add_option("KERNEL", call.operands, "Its name, or part of it")->required()->expected(1);
   if (command.operands == Operands::sides)
     parser.add_option("SIDE", call.operands,
                       "Stores, or devices of the store; by default all its devices");
@@ -75,9 +84,10 @@ void apply_settings(const Given& given, Invocation& call) {
 
 int dispatch(const CommandLine& arguments) {
   const std::vector<Command> commands{
-      tune_command(),  run_command(),    profile_command(), bench_command(),  devices_command(),
-      list_command(),  report_command(), compare_command(), export_command(), import_command(),
-      prune_command(), check_command(),  replay_command(),  serve_command(),  status_command()};
+      tune_command(),    run_command(),    profile_command(), bench_command(),
+      devices_command(), list_command(),   show_command(),    report_command(),
+      compare_command(), export_command(), import_command(),  prune_command(),
+      check_command(),   replay_command(), serve_command(),   status_command()};
   CLI::App app("Finds the fastest OpenCL work-group sizes for a program, and applies them.",
                "lwstune");
   app.set_version_flag("--version", "lwstune " LWSTUNE_VERSION);

@@ -11,7 +11,8 @@ void show(const Invocation& call, const Observed& run) {
     say(run.journal.saw_opencl ? no_launches_text(run.journal) : saw_no_opencl);
   const ProgramProfile found(
       run.journal,
-      LayeredStore::read(call.settings, [](const std::exception& error) { say(error.what()); }));
+      LayeredStore::read(call.settings, [](const std::exception& error) { say(error.what()); }),
+      run.wall);
   const bool wants_json = call.has("json") || lowercase(call.text("output")).ends_with(".json");
   if (call.has("output")) {
     write_output(call, "output", wants_json ? found.json() : found.text());
@@ -42,7 +43,7 @@ Command profile_command() {
   return {"profile",
           "Run a program and show its device time by kernel",
           Operands::program,
-          "store shipped-store no-binaries no-split nearest door",
+          "store shipped-store no-binaries no-split no-specialize no-predict nearest door",
           {{"untuned", "", "Leave every size as the program gives it"},
            {"trace", "FILE", "Also write a trace that opens in Perfetto"},
            output_option,

@@ -80,7 +80,8 @@ Command run_command() {
   return {"run",
           "Run a program with the stored sizes and binaries",
           Operands::program,
-          "store shipped-store no-binaries no-split nearest door level trust capture-limit "
+          "store shipped-store no-binaries no-split no-specialize no-predict nearest door level "
+          "trust specialize capture-limit "
           "shape-limit scalar-sets",
           {{"capture", "",
             "Hand what the store lacks to lwstune serve, and take up its results while running"},

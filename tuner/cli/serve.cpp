@@ -7,9 +7,7 @@ namespace {
 
 int serve_store(const Invocation& call) {
   ServiceOptions options;
-  if (call.has("duty")) options.duty = call.parsed("duty", parse_percent);
-  if (options.duty < 0.01 || options.duty > 1)
-    fail<UsageError>("--duty: it must be from 1% to 100%");
+
   if (call.has("retry")) options.retry = call.parsed("retry", parse_duration);
   if (call.has("recheck")) options.recheck = call.parsed("recheck", parse_duration);
   Settings settings = call.settings;
@@ -17,6 +15,7 @@ int serve_store(const Invocation& call) {
     fail<UsageError>("at level none a service would have nothing to do");
   settings.needs_idle_device = !call.has("when-busy");
   settings.retune = false;
+  settings.duty = duty_of(call, 0.25);
   if (!settings.keep.empty()) make_private_folders(fs::absolute(settings.keep));
   catch_stop_signals();
   serve(settings, options, say);
@@ -29,7 +28,8 @@ Command serve_command() {
   return {"serve",
           "Tune what programs under run --capture record, as it arrives; --budget is for each hour",
           Operands::none,
-          "store shipped-store level budget seed trust no-binaries no-split keep capture-limit "
+          "store shipped-store level budget seed trust specialize no-binaries no-split keep "
+          "capture-limit "
           "candidate-timeout store-limit lock-folder",
           {{"duty", "PERCENT", "The share of the time in which it may tune [25%]"},
            {"when-busy", "", "Tune even while other work makes the samples noisy"},

@@ -5,6 +5,7 @@
 #include "store/database/layered_store.hpp"
 #include "store/formats/json.hpp"
 #include "tuner/cli/progress.hpp"
+#include "tuner/jobs/result_io.hpp"
 #include "tuner/report/listing.hpp"
 #include "tuner/report/summary.hpp"
 
@@ -12,6 +13,16 @@ namespace lwstune {
 namespace {
 
 constexpr size_t most_rows = 15;
+
+std::string copy_hint(const std::vector<Task>& tasks, Duration kernel_time) {
+  Duration inviting{};
+  for (const Task& task : tasks)
+    inviting += task.invites_copy ? task.result.usage.time : Duration{};
+  if (inviting == Duration{} || 4 * inviting < kernel_time) return {};
+  return fmt::format(
+      "Kernels with {:.0f}% of that time may gain more from lwstune tune --specialize.\n",
+      100 * std::min(1.0, ratio(inviting, kernel_time)));
+}
 
 }  // namespace
 
@@ -26,6 +37,9 @@ std::string totals_text(const PassTotals& totals) {
                         format_duration(phases.search));
     if (totals.binaries > 0) text += ", binaries " + format_duration(totals.binary_time);
   }
+  if (totals.copies > 0)
+    text += fmt::format(".\nStored {}; lwstune show KERNEL tells what was tried",
+                        counted(totals.copies, "specialized copy"));
   if (totals.settled > 0)
     text += fmt::format(".\nThe store had settled {} already; --retune measures again",
                         counted(totals.settled, "launch"));
@@ -79,6 +93,7 @@ Json closing_json(const Store& store, std::vector<Result> results, const PassTot
           {"runs_to_repay", runs ? Json(*runs) : Json()},
           {"swept", totals.swept},
           {"binaries", totals.binaries},
+          {"copies", totals.copies},
           {"elapsed_ns", totals.elapsed.count()},
           {"build_ns", totals.phases.build.count()},
           {"proof_ns", totals.phases.proof.count()},
@@ -87,14 +102,21 @@ Json closing_json(const Store& store, std::vector<Result> results, const PassTot
           {"binaries_ns", totals.binary_time.count()}};
 }
 
-std::string summary_text(const Invocation& call, const Store& store, std::vector<Result> results,
-                         const PassTotals& totals, const std::optional<Trial>& trial) {
+std::string summary_text(const Invocation& call, const Store& store,
+                         const std::vector<Result>& results, const std::vector<Task>& tasks,
+                         const PassTotals& totals, const ProgramFindings& findings) {
+  const std::vector<Result> shown =
+      with_guarded(LayeredStore::over_shipped(store, call.settings), results);
+  const auto& [shares, trial] = findings;
   if (call.has("json")) {
-    Json json = closing_json(store, std::move(results), totals);
+    Json json = closing_json(store, shown, totals);
+    if (shares) json["program"] = time_shares_json(*shares);
     if (trial) json["in_program"] = *trial;
     return dump(json) + '\n';
   }
-  return (results.empty() ? "" : closing_table(std::move(results), store.devices(), most_rows)) +
+  return (shown.empty() ? "" : closing_table(shown, store.devices(), most_rows)) +
+         copy_hint(tasks, Payoff::of(shown).before) +
+         (shares && !shown.empty() ? time_shares_text(*shares) : "") +
          (trial ? printable(trial_text(*trial)) + '\n' : "") + totals_text(totals);
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "store/database/layered_store.hpp"
+#include "tuner/jobs/size_rules.hpp"
 
 namespace lwstune {
 namespace {
@@ -24,6 +25,29 @@ Duration age_of(const fs::path& path) {
   return gone ? Duration{} : std::chrono::abs(fs::file_time_type::clock::now() - time);
 }
 
+// The store lists this multiple of --shape-limit of a kernel's launches that are left for later.
+constexpr uint64_t listed_per_captured = 8;
+
+std::vector<Result> settled_rules(const Journal& journal, const LayeredStore& known,
+                                  const Settings& settings) {
+  std::set<ProgramId> programs;
+  for (const Result& seen : journal.launches) {
+    if (seen.outcome == Outcome::pending && seen.reason != Reason::not_captured)
+      programs.insert(seen.config.program);
+  }
+  std::vector<Result> rules;
+  if (settings.retune || settings.no_predict) return rules;
+  known.each([&](const Store& store) {
+    for (const ProgramId& program : programs) {
+      for (const Result& result : store.results_of_program(program)) {
+        if (result.config.is_rule() && settings.accepts(result, result.config.kernel))
+          rules.push_back(result);
+      }
+    }
+  });
+  return rules;
+}
+
 void store_launches(Journal& journal, const PassFolder& folder, const Store& store,
                     const Settings& settings,
                     const std::function<void(const Result&)>& on_skipped) {
@@ -32,17 +56,39 @@ void store_launches(Journal& journal, const PassFolder& folder, const Store& sto
   Transaction transaction(store.database());
   for (const DeviceFacts& device : journal.devices) store.put(device);
   for (Result& seen : journal.launches) {
-    if (is_complete(folder.captures() / key_of(seen)) || settings.level == Level::none)
+    if (seen.reason == Reason::own_tuning) {
+      remove_folder(folder.captures() / key_of(seen));
+    } else if (is_complete(folder.captures() / key_of(seen)) || settings.level == Level::none) {
       seen.keep_baseline(Reason::not_tuned_yet);
+    }
+  }
+  fold_into_rules(journal.launches, settled_rules(journal, known, settings));
+  std::ranges::stable_sort(journal.launches, std::greater(),
+                           [](const Result& seen) { return seen.usage.time; });
+  std::map<std::pair<ProgramId, std::string>, uint64_t> left;
+  for (Result& seen : journal.launches) {
+    if (seen.config.is_rule()) continue;
     std::optional<Result> stored = known.result(seen.device, seen.config_id);
     const bool is_skipped = seen.outcome == Outcome::skipped;
     // An outdated winner is replaced if the current checks skip its launch.
     if (!stored || stored->outcome == Outcome::pending || (is_skipped && stored->is_outdated()) ||
-        (stored->outcome == Outcome::skipped && !settings.accepts(*stored))) {
-      store.put(seen);
+        (stored->outcome == Outcome::skipped && !settings.accepts(*stored, seen.config.kernel) &&
+         seen.reason != Reason::not_chosen)) {
+      if (seen.reason == Reason::shape_limit &&
+          left[{seen.config.program, seen.config.kernel}]++ / listed_per_captured >=
+              settings.shape_limit)
+        continue;
+      if (!stored || stored->reason != Reason::own_tuning || seen.reason != Reason::own_tuning)
+        store.put(seen);
       if (is_skipped) skipped.push_back(&seen);
     } else {
-      stored->usage = seen.usage;
+      // An earlier run may have taken its sizes from a cache of its own, and made no sweep.
+      if (seen.sweep_launches > stored->sweep_launches &&
+          store.result(seen.device, seen.config_id)) {
+        stored->sweep_launches = seen.sweep_launches;
+        store.put(*stored);
+      }
+      stored->set_usage(seen.usage);
       seen = std::move(*stored);
     }
   }
@@ -88,6 +134,7 @@ CaptureQueue::~CaptureQueue() {
 
 void CaptureQueue::adopt(const PassFolder& abandoned, const Store& store) {
   Journal journal = Journal::read(abandoned.journal());
+  write_sample_usage(journal, abandoned);
   store_launches(journal, abandoned, store, settings_, {});
   for (const fs::path& capture : list_folder(abandoned.captures())) {
     std::error_code is_duplicate;
@@ -149,6 +196,7 @@ Journal CaptureQueue::read_journals(const Store& store, const std::string& comma
     seen.command = command;
     usage_[key_of(seen)] = seen.usage;
   }
+  if (!has_running_hosts()) write_sample_usage(journal, folder_);
   store_launches(journal, folder_, store, settings_, on_skipped);
   if (has_running_hosts()) {
     Journal::drop_ended(folder_.journal(), 0);

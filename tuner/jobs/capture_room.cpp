@@ -18,7 +18,8 @@ void make_room_for(const std::string& command, const PassFolder& folder, const S
   Bytes bytes;
   for (const Result& result : pending) {
     own.insert(key_of(result));
-    if (result.capture_bytes > settings.capture_limit) continue;
+    if (result.capture_bytes > settings.capture_limit || !settings.chooses(result.config.kernel))
+      continue;
     uint64_t& siblings = shapes[result.config.program.text + result.config.kernel];
     if (siblings >= settings.shape_limit) {
       deferred[key_of(result)] = Reason::shape_limit;

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "common/result_text.hpp"
 #include "store/database/layered_store.hpp"
 #include "store/database/prune.hpp"
 #include "tuner/jobs/device_lock.hpp"
@@ -23,6 +24,8 @@ constexpr Duration longest_wind_down = std::chrono::seconds(2);
 constexpr Duration least_resolve_time = std::chrono::seconds(10);
 constexpr Duration resolve_timeout = std::chrono::seconds(60);
 constexpr size_t most_failures = 12;
+// A configuration with less of the program's kernel time is not worth the compiles of its copies.
+constexpr double least_copied_share = 0.005;
 
 class Pass {
  public:
@@ -37,6 +40,7 @@ class Pass {
   PassTotals run(std::vector<Task>& tasks) {
     std::ranges::stable_sort(tasks, std::greater(), &Task::weight);
     resolve_all(tasks);
+    for (const Task& task : tasks) kernel_time_ += task.result.usage.time;
     progress_.total = to_tune_.size();
     for (Task* task : to_tune_) tune(*task);
     store_binaries(tasks);
@@ -81,7 +85,9 @@ class Pass {
     const bool is_cpu = device.type == DeviceType::cpu;
     if (task.launch.only_for && (task.launch.only_for == DeviceType::cpu) != is_cpu) return false;
     if (devices_.insert(device.id).second) store_.put(device);
+    if (task.is_rule()) return true;
     Result result = Result::pending(device.id, task.launch.config(program));
+    result.sweep_launches = task.result.sweep_launches;
     result.work = task.launch.work;
     result.usage = task.result.usage;
     result.capture_bytes = task.result.capture_bytes;
@@ -93,7 +99,7 @@ class Pass {
   bool is_settled(const Result& stored, const Task& task) const {
     const std::optional<Origin> origin = task.origin();
     const Bytes stack = origin && origin->stack.count != 0 ? origin->stack : thread_stack_size();
-    return !settings_.retune && settings_.accepts(stored) &&
+    return !settings_.retune && settings_.accepts(stored, stored.config.kernel) &&
            settings_.can_use(stored, stored.config.shape.global, stack);
   }
 
@@ -125,7 +131,7 @@ class Pass {
       } else {
         ++totals_.settled;
       }
-      if (task.result.usage.launches != 0) stored->usage = task.result.usage;
+      if (task.result.usage.launches != 0) stored->set_usage(task.result.usage);
       task.result = std::move(*stored);
     }
   }
@@ -134,6 +140,9 @@ class Pass {
   // starts again in a new worker.
   Tuning tune_in_worker(const Task& task) {
     Request request = request_for(task.result, known_, settings_);
+    request.rule_divisor = task.rule_divisor;
+    request.is_worth_copying =
+        task.capture.empty() || task.result.usage.time >= scaled(kernel_time_, least_copied_share);
 
     Tuning given_up{task.result};
     given_up.result.keep_baseline(Reason::out_of_time);
@@ -153,6 +162,12 @@ class Pass {
       }
       const WorkerFailure& lost = std::get<WorkerFailure>(answer);
       if (lost.kind == WorkerFailure::Kind::stopped) break;
+      // What cannot be pinned on one candidate may be a copy's fault, so the sizes get a try alone.
+      const bool is_pinned = lost.candidate && (lost.varied ? !lost.candidate->specialization
+                                                            : failures < most_failures / 2);
+      if (request.specialize && !is_pinned && lost.kind != WorkerFailure::Kind::killed &&
+          std::exchange(request.is_worth_copying, false))
+        continue;
       if (lost.kind == WorkerFailure::Kind::killed ||
           (lost.varied && lost.varied->variation == Variation::permuted)) {
         given_up.result.keep_baseline(
@@ -181,15 +196,24 @@ class Pass {
   }
 
   void tune(Task& task) {
-    progress_.current = fmt::format("{} {}", task.launch.kernel, task.launch.global.text());
+    progress_.current = fmt::format("{} {}", task.launch.kernel, global_text(task.result.config));
     Tuning tuning = tune_in_worker(task);
     Result& result = tuning.result;
     result.date = today();
-    if (result.usage.launches == 0) result.usage = {1, result.comparison.baseline};
+    for (const Tuning& guarded : tuning.guarded) {
+      if (result.comparison.baseline == Duration{})
+        result.comparison = {guarded.result.comparison.baseline,
+                             guarded.result.comparison.baseline};
+    }
+    result.set_usage(result.usage.launches != 0 ? result.usage
+                                                : Usage{1, result.comparison.baseline});
+    task.invites_copy = tuning.invites_copy;
+    totals_.copies += static_cast<size_t>(std::ranges::count_if(
+        tuning.guarded, [](const Tuning& guarded) { return guarded.binary.has_value(); }));
     totals_.phases += tuning.phases;
     if (settings_.no_binaries) tuning.binary.reset();
     if (tuning.binary) ++totals_.binaries;
-    if (tuning.landscape.launches() > 0) ++totals_.swept;
+    if (tuning.landscape.launches() > 0 || !tuning.guarded.empty()) ++totals_.swept;
     if (tuning.is_recheck) ++totals_.rechecked;
     if (result.outcome == Outcome::pending) task.pending_reason = result.reason;
     // An unfinished search does not displace what an earlier one found.
@@ -201,11 +225,9 @@ class Pass {
     }
     ++progress_.done;
     PassProgress finished = progress_;
-    if (result.reason != Reason::out_of_time) finished.finished = &result;
-    // The service sleeps in this callback, and that time does not count against the budget.
-    const Clock::time_point before = Clock::now();
+    if (result.reason != Reason::out_of_time)
+      finished.finished = tuning.guarded.empty() ? &result : &tuning.guarded.front().result;
     report_(finished);
-    deadline_ += Clock::now() - before;
   }
 
   using BuildKey = std::pair<DeviceId, ProgramId>;
@@ -228,7 +250,8 @@ class Pass {
       const bool is_due = is_asked || has_new_winner_.contains(key) ||
                           (first.capture.empty() && !stored.contains(key));
       if (is_due && !settings_.no_binaries && first.launch.program->kind == CodeKind::source &&
-          !is_fault(first.result.reason) && first.result.reason != Reason::no_device) {
+          !first.launch.program->linking && !is_fault(first.result.reason) &&
+          first.result.reason != Reason::no_device) {
         wanted.push_back(&members);
       }
     }
@@ -277,6 +300,7 @@ class Pass {
   Supervisor supervisor_;
   std::set<DeviceId> devices_;
   std::vector<Task*> to_tune_;
+  Duration kernel_time_{};
   std::set<BuildKey> has_new_winner_;
   PassProgress progress_;
   PassTotals totals_;

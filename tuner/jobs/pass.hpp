@@ -22,6 +22,7 @@ struct PassTotals {
   size_t rechecked = 0;  // Outdated winners that passed today's checks.
   size_t binaries = 0;
   size_t binaries_left = 0;
+  size_t copies = 0;
   size_t unresolved = 0;  // Launches of workload files that there was no time to look at.
   std::vector<std::string> binary_failures;
   Phases phases;
@@ -34,6 +35,7 @@ struct PassTotals {
     rechecked += more.rechecked;
     binaries += more.binaries;
     binaries_left += more.binaries_left;
+    copies += more.copies;
     unresolved += more.unresolved;
     binary_failures.insert(binary_failures.end(), more.binary_failures.begin(),
                            more.binary_failures.end());

@@ -18,7 +18,7 @@ std::vector<Size> hints_for(const Result& wanted, const Store& store) {
   for (const Result& other : store.results_of_kernel(wanted.config.kernel)) {
     const Size& global = other.config.shape.global;
     if (other.outcome != Outcome::tuned || other.candidate.variant ||
-        global.dims() != wanted.config.shape.global.dims() ||
+        other.candidate.specialization || global.dims() != wanted.config.shape.global.dims() ||
         types[other.device] != types[wanted.device]) {
       continue;
     }
@@ -32,6 +32,14 @@ std::vector<Size> hints_for(const Result& wanted, const Store& store) {
   for (size_t at = 0; at < std::min(ranked.size(), most_hints); ++at)
     hints.push_back(ranked[at].second);
   return hints;
+}
+
+void put(const Store& store, const Tuning& tuning) {
+  const Result& result = tuning.result;
+  store.put(result);
+  if (!tuning.landscape.timings.empty())
+    store.put(result.device, result.config_id, tuning.landscape, result.guards);
+  if (tuning.binary) store.put(result.device, result.candidate_program, *tuning.binary);
 }
 
 std::vector<Timing> barred_for(const Result& result, const Store& store) {
@@ -51,18 +59,23 @@ Request request_for(const Result& result, const LayeredStore& stores, const Sett
   Request request{.result = result,
                   .level = settings.level,
                   .seed = settings.seed,
-                  .trust = settings.trust,
+                  .trust = settings.trusts(result.config.kernel),
                   .time_left = settings.budget,
                   .hints = hints_for(result, store),
                   .may_split = !settings.no_split,
-                  .needs_idle_device = settings.needs_idle_device};
+                  .needs_idle_device = settings.needs_idle_device,
+                  .duty = settings.duty};
+  const std::optional<Result> stored = stores.result(result.device, result.config_id);
+  // A new search replaces the stored copies, so it looks for them again even without the flag.
+  request.specialize =
+      (settings.specialize || (stored && stored->has_tried_copies && !settings.no_specialize)) &&
+      !settings.no_binaries;
   if (settings.retune) return request;
   request.barred = barred_for(result, store);
   request.analysis =
       find_analysis(store, result.device, result.config.program, result.config.kernel);
-  const std::optional<Result> stored = stores.result(result.device, result.config_id);
   if (stored && stored->outcome == Outcome::tuned && stored->is_outdated() &&
-      settings.is_thorough_enough(*stored))
+      stored->level >= settings.level)
     request.earlier = stored;
   return request;
 }
@@ -73,12 +86,21 @@ void commit(const Store& store, const Tuning& tuning) {
   const auto stored = store.result(result.device, result.config_id);
   if (result.outcome == Outcome::pending && stored && stored->outcome >= Outcome::baseline_best)
     return;
-  store.put(result);
-  if (!tuning.landscape.timings.empty())
-    store.put(result.device, result.config_id, tuning.landscape);
+  if (result.outcome != Outcome::pending) store.remove_guarded(result.device, result.config_id);
+  put(store, tuning);
+  for (const Tuning& guarded : tuning.guarded) put(store, guarded);
   if (tuning.analysis) put_analysis(store, result.device, result.config, *tuning.analysis);
-  if (tuning.binary) store.put(result.device, result.candidate_program, *tuning.binary);
   transaction.commit();
+}
+
+std::vector<Result> with_guarded(const LayeredStore& stores, const std::vector<Result>& results) {
+  std::vector<Result> all = results;
+  for (const Result& result : results) {
+    if (result.outcome != Outcome::pending)
+      std::ranges::move(stores.guarded_results(result.device, result.config_id),
+                        std::back_inserter(all));
+  }
+  return effective_results(std::move(all));
 }
 
 }  // namespace lwstune

@@ -15,4 +15,7 @@ Request request_for(const Result& result, const LayeredStore& stores, const Sett
 // Stores a tuning in one transaction. A pending result does not replace a measured one.
 void commit(const Store& store, const Tuning& tuning);
 
+// The results as tables show them, with those that have guards; see `effective_results`.
+std::vector<Result> with_guarded(const LayeredStore& stores, const std::vector<Result>& results);
+
 }  // namespace lwstune

@@ -95,29 +95,21 @@ class Service {
     return false;
   }
 
-  // Sleeps in proportion to the work since the last rest, to keep to the duty cycle.
-  void rest() {
-    const Duration worked = Clock::now() - work_start_;
-    spent_ += worked;
-    status_.busy += worked;
-    set_activity("resting");
-    sleep_until(Clock::now() + scaled(worked, 1 / options_.duty - 1));
-    work_start_ = Clock::now();
-  }
-
   void tune(std::vector<Task>& tasks, const Store& store) {
     Settings settings = settings_;
-    settings.budget -= spent_;
-    work_start_ = Clock::now();
+    // The worker rests between its runs, so its work is this share of the pass.
+    settings.budget =
+        scaled(std::min<Duration>(settings.budget - spent_, budget_period), 1 / settings.duty);
     const PassTotals totals = run_pass(tasks, store, settings, [&](const PassProgress& progress) {
       if (progress.finished == nullptr)
         return set_activity(progress.current.empty() ? "starting a worker" : progress.current);
       note(*progress.finished);
-      rest();
     });
     if (totals.binaries > 0) log_("stored " + counted(totals.binaries, "binary"));
     status_.totals["binaries"] += totals.binaries;
-    rest();
+    spent_ += scaled(totals.elapsed, settings.duty);
+    status_.busy += scaled(totals.elapsed, settings.duty);
+    publish();
   }
 
   void note(const Result& result) {
@@ -200,7 +192,7 @@ class Service {
   ServiceStatus status_{getpid(), today(), "starting"};
   Clock::time_point period_end_ = Clock::now();
   Clock::time_point next_recheck_ = Clock::now();
-  Clock::time_point work_start_;
+
   Duration spent_{};
 };
 

@@ -7,7 +7,6 @@
 namespace lwstune {
 
 struct ServiceOptions {
-  double duty = 0.25;                         // The share of the time in which it may tune.
   Duration retry = std::chrono::seconds(30);  // The first delay after a busy device.
   Duration recheck = std::chrono::hours(1);   // How often --keep's workloads are rechecked.
 };

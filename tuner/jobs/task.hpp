@@ -19,9 +19,12 @@ struct Task {
   fs::path capture;                    // Its folder in the spool; empty for a workload file.
 
   Reason pending_reason =
-      Reason::none;  // Why this pass left the task pending; `result` may be an older one.
+      Reason::none;   // Why this pass left the task pending; `result` may be an older one.
+  Size rule_divisor;  // See `Request`. A rule borrows the workloads of other tasks.
+  bool invites_copy = false;
 
   bool is_build() const { return launch.kernel.empty(); }
+  bool is_rule() const { return !rule_divisor.is_null(); }
   // Whether tuning is unfinished, so that the capture must be kept for another attempt.
   bool needs_capture() const {
     return pending_reason == Reason::out_of_time || is_temporary(pending_reason) ||

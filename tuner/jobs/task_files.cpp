@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "store/formats/json.hpp"
 #include "store/formats/workload_file.hpp"
 #include "tuner/transform/variants.hpp"
 
@@ -12,6 +13,16 @@ namespace {
 // One space can take a second to check. After this long the rest are left to the worker, which the
 // budget holds.
 constexpr Duration longest_check = std::chrono::seconds(3);
+
+fs::path usage_file(fs::path workload) {
+  return workload.replace_extension(".usage");
+}
+
+WorkloadRef with_usage(WorkloadRef workload) {
+  if (fs::is_regular_file(usage_file(workload.file)))
+    Json::parse(read_file(usage_file(workload.file), {4096})).get_to(workload.usage);
+  return workload;
+}
 
 void check_space(const fs::path& file, const Launch& launch, const OnNote& on_note) {
   try {
@@ -37,7 +48,8 @@ std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths, const OnNot
       size_t index = 0;
       for (Launch& launch : read_workload(file)) {
         if (launch.space && Clock::now() < end_of_checks) check_space(file, launch, on_note);
-        tasks.push_back({{{fs::absolute(file), index++}}, std::move(launch)});
+        const WorkloadRef workload{fs::absolute(file), index++};
+        tasks.push_back({{launch.captured ? with_usage(workload) : workload}, std::move(launch)});
       }
     }
   }
@@ -51,7 +63,9 @@ bool is_complete(const fs::path& capture) {
 
 Task read_capture(const fs::path& capture, const Store& store) {
   Task task{.capture = capture};
-  for (const fs::path& file : workload_files(capture)) task.workloads.push_back({file});
+  for (const fs::path& file : workload_files(capture)) task.workloads.push_back(with_usage({file}));
+  std::ranges::stable_sort(task.workloads, std::greater(),
+                           [](const WorkloadRef& workload) { return workload.usage.time; });
   if (task.workloads.empty()) fail("{} holds no workload", capture.string());
   task.launch = read_workload(task.workloads.front().file).front();
   const std::optional<Provenance>& from = task.launch.captured;
@@ -59,6 +73,13 @@ Task read_capture(const fs::path& capture, const Store& store) {
   task.result = Result::pending(from->device, task.launch.config(from->program));
   if (auto stored = store.result(task.result.device, task.result.config_id)) task.result = *stored;
   return task;
+}
+
+void write_sample_usage(const Journal& journal, const PassFolder& folder) {
+  for (const auto& [name, usage] : journal.samples) {
+    const fs::path workload = (folder.captures() / name) += ".json";
+    if (fs::exists(workload)) write_file(usage_file(workload), dump(usage));
+  }
 }
 
 void keep_capture(const Task& task, const fs::path& folder) {

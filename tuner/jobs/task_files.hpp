@@ -1,6 +1,7 @@
 // Tasks from workload files and from capture folders.
 #pragma once
 
+#include "store/spool/journal.hpp"
 #include "store/spool/spool.hpp"
 #include "tuner/jobs/task.hpp"
 
@@ -22,6 +23,9 @@ bool is_complete(const fs::path& capture);
 
 // Throws if the capture is damaged.
 Task read_capture(const fs::path& capture, const Store& store);
+
+// Notes beside each captured workload how much of the run it stands for.
+void write_sample_usage(const Journal& journal, const PassFolder& folder);
 
 // Copies a capture into `folder`, with its headers, so that it stands alone.
 void keep_capture(const Task& task, const fs::path& folder);

@@ -139,6 +139,10 @@ void lwstune_destroy(lwstune_tuner* tuner) {
   delete tuner;
 }
 
+lwstune_status lwstune_set_specialize(lwstune_tuner* tuner, int specialize) {
+  return guarded({tuner}, [&] { tuner->set_specialize(specialize != 0); });
+}
+
 lwstune_status lwstune_add(lwstune_tuner* tuner, const char* name, const char* source,
                            const char* options, int fit) {
   return guarded({tuner, name, source}, [&] {

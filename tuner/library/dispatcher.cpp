@@ -8,6 +8,13 @@ namespace {
 
 constexpr size_t most_split_events = 1024;
 
+// The caller keeps its objects alive, and never calls from an event's callback.
+constexpr ObjectLookup callers_objects{[](const ArgumentRecord& /*argument*/) { return true; },
+                                       [](const ArgumentRecord& argument) {
+                                         return extent_of(static_cast<cl_mem>(argument.handle()));
+                                       },
+                                       [] { return true; }};
+
 [[noreturn]] void refuse(const Kernel::State& kernel) {
   const auto index = std::ranges::find(kernel.is_set, false) - kernel.is_set.begin();
   throw OpenclError(fmt::format("argument {} of {} is not set", index, kernel.entry->launch.kernel),
@@ -50,12 +57,17 @@ Sent Dispatcher::send_variant(LaunchCall call, const Kernel::State& kernel) {
 void Dispatcher::launch(const LaunchCall& call, const Kernel::State& kernel, const Plan* plan) {
   const Launch& registered = kernel.entry->launch;
   const Sent sent = registered.space ? send_variant(call, kernel)
-                                     : apply_plan(call, plan, cover_of(registered.fit));
+                    : plan != nullptr && !plan->guarded.empty()
+                        ? kernel.launcher.send(call, *plan, kernel.recorded, callers_objects,
+                                               cover_of(registered.fit))
+                        : apply_plan(call, plan, cover_of(registered.fit));
   if (sent.error != CL_SUCCESS) check(sent.error, "launch " + registered.kernel);
   if (sent.first) hold_split_event(*call.event);
   if (sent.was_refused)
     state_.log(Severity::warning,
-               "the driver refused the stored size " + plan->verdict.candidate.local.text());
+               plan->guarded.empty()
+                   ? "the driver refused the stored size " + plan->verdict.candidate.local.text()
+                   : "a stored copy or size of " + registered.kernel + " cannot be used");
 }
 
 void Dispatcher::enqueue_unsettled(LaunchCall call, const Kernel::State& kernel) {

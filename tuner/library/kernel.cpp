@@ -2,6 +2,25 @@
 
 namespace lwstune {
 
+namespace {
+
+void record(KernelArguments& recorded, uint32_t index, const LiveArgument& argument) {
+  const auto set = [&](size_t size, const void* value, bool is_object) {
+    // A handle's address may be reused, so each object counts as new.
+    recorded.set(index, size, value, is_object ? recorded.version : 0, Reason::none);
+  };
+  if (const auto* memory = std::get_if<cl_mem>(&argument))
+    return set(sizeof(cl_mem), memory, *memory != nullptr);
+  if (const auto* sampler = std::get_if<cl_sampler>(&argument))
+    return set(sizeof(cl_sampler), sampler, true);
+  if (const auto* scalar = std::get_if<ScalarArgument>(&argument))
+    return set(scalar->bytes.size(), scalar->bytes.data(), false);
+  const auto* local = std::get_if<LocalArgument>(&argument);
+  set(local != nullptr ? local->size.count : sizeof(cl_mem), nullptr, false);
+}
+
+}  // namespace
+
 void Kernel::State::set(uint32_t index, LiveArgument argument) {
   // Local memory sized by an expression depends on the variant, which sets it on its own kernel.
   const auto* local = std::get_if<LocalArgument>(&argument);
@@ -11,6 +30,7 @@ void Kernel::State::set(uint32_t index, LiveArgument argument) {
     check(error != CL_SUCCESS ? error : CL_INVALID_ARG_INDEX,
           fmt::format("set argument {} of {}", index, entry->launch.kernel));
   }
+  record(recorded, index, argument);
   arguments[index] = std::move(argument);
   if (!is_set[index]) --unset;
   is_set[index] = true;
@@ -28,6 +48,7 @@ std::unique_ptr<Kernel::State> borrow(const std::shared_ptr<RegisteredKernel>& e
                            entry->launch.kernel.c_str());
     state->arguments.resize(
         info<cl_uint>(api.clGetKernelInfo, state->handle.get(), CL_KERNEL_NUM_ARGS));
+    state->recorded.all.resize(state->arguments.size());
   }
   state->entry = entry;
   state->unset = state->arguments.size();

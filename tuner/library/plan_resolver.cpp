@@ -28,7 +28,7 @@ std::optional<Unsettled> claim(RegisteredKernel& entry, const Shape& shape) {
     if (std::erase_if(entry.unsettled, only_waits) == 0) return std::nullopt;
   }
   Unsettled& found = entry.unsettled[shape];
-  return found.schedule.claim("") ? std::optional(found) : std::nullopt;
+  return found.schedule.claim() ? std::optional(found) : std::nullopt;
 }
 
 void postpone(RegisteredKernel& entry, const Shape& shape, Duration delay,
@@ -41,7 +41,7 @@ void postpone(RegisteredKernel& entry, const Shape& shape, Duration delay,
 
 bool retry_later(RegisteredKernel& entry, const Shape& shape) {
   const std::lock_guard lock(entry.mutex);
-  return entry.unsettled[shape].schedule.retry_later("");
+  return entry.unsettled[shape].schedule.retry_later();
 }
 
 void forget(RegisteredKernel& entry, const Shape& shape) {

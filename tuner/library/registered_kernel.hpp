@@ -3,8 +3,9 @@
 #include <lwstune/kernel.hpp>
 #include <mutex>
 #include "common/opencl/live_argument.hpp"
+#include "interceptor/apply/guarded_launcher.hpp"
 #include "interceptor/apply/program_plans.hpp"
-#include "interceptor/capture/capture_schedule.hpp"
+#include "tuner/library/capture_schedule.hpp"
 
 namespace lwstune {
 
@@ -17,6 +18,8 @@ struct Kernel::State {
   std::vector<LiveArgument> arguments;
   std::vector<bool> is_set;
   size_t unset = 0;
+  KernelArguments recorded;  // The same as `arguments`, for guards.
+  mutable GuardedLauncher launcher;
 
   void set(uint32_t index, LiveArgument argument);
 };

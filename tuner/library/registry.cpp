@@ -55,8 +55,12 @@ std::shared_ptr<RegisteredKernel> Registry::make_entry(Launch launch, const Prog
   entry->launch.fit = entry->terms.fit;
   entry->launch.candidates = terms.candidates;
   make_kernel(entry->program.get(), entry->launch.kernel);
-  entry->program_plans = std::make_unique<ProgramPlans>(ProgramPlans::Scope{
-      entry->program_id, entry->config({}).terms, entry->launch.kernel, {state_.device.facts.id}});
+  entry->program_plans =
+      std::make_unique<ProgramPlans>(ProgramPlans::Scope{entry->program_id,
+                                                         entry->config({}).terms,
+                                                         entry->launch.kernel,
+                                                         {state_.device.facts.id},
+                                                         entry->launch.program->options});
   entry->plans = &entry->program_plans->of(entry->launch.kernel);
   return entry;
 }
@@ -103,11 +107,20 @@ void Registry::read_stores(RegisteredKernel& entry) {
 const Plan* Registry::learn(RegisteredKernel& entry, const Result& result) const {
   const Shape& shape = result.config.shape;
   const bool is_usable = state_.settings.can_use(result, shape.global, thread_stack_size());
+  std::vector<GuardedDecision> guarded;
+  state_.attempt([&](const LayeredStore& stores) {
+    stores.each([&](const Store& store) {
+      if (guarded.empty())
+        guarded = entry.program_plans->read_guarded(store, result.device, result.config_id,
+                                                    state_.settings);
+    });
+  });
   return entry.plans->put(
       {.key = {state_.tag, shape},
        .verdict = is_usable ? Verdict(result) : Verdict{Outcome::skipped, Reason::no_gain},
        .gain = static_cast<float>(result.comparison.gain()),
-       .is_final = true});
+       .is_final = true,
+       .guarded = guarded});
 }
 
 bool Registry::is_good_enough(const RegisteredKernel& entry, const Plan& plan) const {

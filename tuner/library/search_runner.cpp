@@ -56,13 +56,14 @@ Result SearchRunner::sweep(const Result& result, const Terms& terms, const Searc
 
   Result& found = tuning.result;
   found.usage = {1, found.comparison.baseline};
-  if (tuning.landscape.launches() > 0) state_.count(&Activity::swept);
+  if (tuning.landscape.launches() > 0 || !tuning.guarded.empty()) state_.count(&Activity::swept);
   if (!state_.options.binaries) tuning.binary.reset();
   // An error may come from this one call's arguments, so it is not stored.
   if (!is_fault(found.reason) && found.outcome != Outcome::pending) {
     state_.attempt([&](const LayeredStore& stores) { commit(stores.top(), tuning); });
   }
-  state_.log(is_fault(found.reason) ? Severity::warning : Severity::info, decision_text(found));
+  state_.log(is_fault(found.reason) ? Severity::warning : Severity::info,
+             decision_text(tuning.guarded.empty() ? found : tuning.guarded.front().result));
   return found;
 }
 

@@ -71,6 +71,10 @@ Activity Tuner::activity() const {
   return parts().state.activity();
 }
 
+void Tuner::set_specialize(bool specialize) {
+  parts().state.specializes = specialize;
+}
+
 void Tuner::add(const KernelSpec& spec) {
   try {
     parts().registry.add(spec);

@@ -15,6 +15,7 @@ Settings settings_of(const Options& options) {
   settings.level = options.level;
   settings.budget = std::min<Duration>(options.budget, std::chrono::years(1));
   settings.trust = options.trust;
+  settings.trusted_kernels.clear();
   settings.retune = false;
   settings.no_split = !options.split;
   settings.nearest = options.nearest;
@@ -97,6 +98,8 @@ Activity TunerState::activity() {
 
 Settings TunerState::settings_for(const Terms& terms) const {
   Settings own = settings;
+  own.specialize = specializes && options.binaries;
+  own.no_binaries = !options.binaries;
   own.level = terms.level.value_or(own.level);
   own.budget = std::min(terms.budget.value_or(own.budget), own.budget);
   return own;

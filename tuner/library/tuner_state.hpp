@@ -51,6 +51,7 @@ class TunerState {
   const DeviceInfo info;
   const Handle<cl_context> context;
   const uint64_t tag = device_tag(device.facts.id.text);
+  std::atomic<bool> specializes = false;
 
  private:
   static std::unique_lock<std::recursive_timed_mutex> lock_out_interceptor();

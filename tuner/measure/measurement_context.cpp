@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <thread>
 
 #include "common/opencl/build.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 constexpr std::array<size_t, 3> corner{};
 constexpr size_t alignment = 4096;
 constexpr size_t most_regions = 1024;
+// OpenCL does not tell the size of a GPU's last cache. This is twice an H100's.
+constexpr size_t evictor_size = 128 << 20;
 
 // Compares two buffers. A difference sets a flag to the round's number, so none needs clearing.
 constexpr const char* comparer_source = R"(
@@ -55,6 +58,48 @@ void MeasurementContext::prepare() {
   flags_ = create("allocate", api.clCreateBuffer, context(), cl_mem_flags{CL_MEM_COPY_HOST_PTR},
                   zeros.size() * sizeof(cl_uint), zeros.data());
   comparer_ = create("create a kernel", api.clCreateKernel, program.get(), "differ");
+}
+
+void MeasurementContext::set_duty(double duty) {
+  duty_ = duty;
+  awake_since_ = Clock::now();
+}
+
+void MeasurementContext::rest() const {
+  // Not after every short launch, or the device would never be warm.
+  const Duration worked = Clock::now() - awake_since_;
+  if (duty_ >= 1 || worked < std::chrono::milliseconds(2)) return;
+  std::this_thread::sleep_for(scaled(worked, 1 / duty_ - 1));
+  awake_since_ = Clock::now();
+}
+
+bool MeasurementContext::recall(const std::string& key, const Region& region) const {
+  const auto found = remembered_.find(key);
+  if (found != remembered_.end()) restore(region, {found->second.first.get()});
+  return found != remembered_.end();
+}
+
+void MeasurementContext::remember(const std::string& key, const Region& region) const {
+  const uint64_t room = std::min<uint64_t>(device_.facts.memory.count / 8, uint64_t{4} << 30);
+  if (key.empty() || shares_context_ || region.size.count > room) return;
+  Bytes held = region.size;
+  for (const auto& [other, copy] : remembered_) held += copy.second;
+  if (held.count > room || remembered_.size() >= most_regions) forget_contents();
+  Handle copy(
+      api.clCreateBuffer(context(), CL_MEM_READ_WRITE, region.size.count, nullptr, nullptr));
+  if (!copy) return;
+  save(region, {copy.get()});
+  remembered_[key] = {std::move(copy), region.size};
+}
+
+bool MeasurementContext::evict_caches() {
+  if (!comparer_ || shares_context_ || device_.facts.memory.count < 32 * evictor_size) return false;
+  if (!evictor_)
+    evictor_ =
+        Handle(api.clCreateBuffer(context(), CL_MEM_READ_WRITE, evictor_size, nullptr, nullptr));
+  // Comparing memory with itself reads it all and writes nothing.
+  if (evictor_) enqueue_comparison({evictor_.get()}, {evictor_.get()}, evictor_size, 0);
+  return static_cast<bool>(evictor_);
 }
 
 Copy MeasurementContext::allot(Bytes size) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -47,6 +48,10 @@ struct VariedRun {
 // The candidate is null unless the step is `launching`.
 using StepCallback = std::function<void(Step, const Candidate*, const std::optional<VariedRun>&)>;
 
+// Builds programs in other processes. Gives nothing for one that it could not build.
+using BuildElsewhere =
+    std::function<std::vector<std::optional<Binary>>(const std::vector<ProgramSpec>&)>;
+
 // A profiling queue on a device, and the means to save, restore and compare memory without taking
 // it off that device. Nothing here waits but `read`, `differ` and `finish`.
 class MeasurementContext {
@@ -76,6 +81,13 @@ class MeasurementContext {
   // In the host's context, the new program does not share the host's program-scope variables.
   Handle<cl_program> build(ProgramSpec spec) const;
 
+  // Empty where there are no other processes to build in.
+  BuildElsewhere build_elsewhere;
+
+  // From now on `rest` sleeps, so that only this share of the time is spent working.
+  void set_duty(double duty);
+  void rest() const;
+
   // Builds the kernel that compares memory now, instead of at the first comparison.
   void prepare();
   // `allot` reserves scratch memory, and `reset_scratch` ends all reservations. The buffers are
@@ -83,6 +95,17 @@ class MeasurementContext {
   Copy allot(Bytes size);
   void reset_scratch();
   void free_scratch() { blocks_.clear(); }
+
+  // Fills a region from a copy that `remember` made of contents with this key. False if there is
+  // none.
+  bool recall(const std::string& key, const Region& region) const;
+  // Keeps such a copy on the device, if there is room. Launches often share their memory.
+  void remember(const std::string& key, const Region& region) const;
+  void forget_contents() const { remembered_.clear(); }
+
+  // Enqueues reads of other memory that push a launch's out of the device's caches. False if it
+  // cannot.
+  bool evict_caches();
 
   void save(const Region& region, const Copy& copy) const;
   void restore(const Region& region, const Copy& copy) const;
@@ -117,6 +140,10 @@ class MeasurementContext {
   Handle<cl_kernel> comparer_;
   Handle<cl_mem> flags_;
   cl_uint round_ = 0;
+  Handle<cl_mem> evictor_;
+  mutable std::map<std::string, std::pair<Handle<cl_mem>, Bytes>> remembered_;
+  double duty_ = 1;
+  mutable Clock::time_point awake_since_;
 };
 
 }  // namespace lwstune

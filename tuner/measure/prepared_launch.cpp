@@ -28,9 +28,13 @@ class ObjectMaker {
       fail("{} is more than the device's largest allocation, {}", format_bytes(memory.size),
            format_bytes(limit));
     }
-    cl_mem made =
-        memory.image ? make_image(memory, contents(memory)) : make_buffer(memory, pattern(memory));
-    prepared_.regions.push_back({made, memory.size, memory.image, memory.element});
+    cl_mem made = memory.image ? make_image(memory) : make_buffer(memory);
+    const Region& region =
+        prepared_.regions.emplace_back(Region{made, memory.size, memory.image, memory.element});
+    const std::string key = content_key(memory);
+    if (measurement_.recall(key, region)) return;
+    memory.image ? fill_image(region, contents(memory)) : fill_buffer(region, pattern(memory));
+    measurement_.remember(key, region);
   }
 
   void add(const Argument& argument) {
@@ -43,10 +47,14 @@ class ObjectMaker {
     return prepared_.memory.emplace_back(std::move(memory)).get();
   }
 
-  cl_mem make_buffer(const Memory& memory, const std::string& bytes) {
-    const size_t size = memory.size.count;
-    cl_mem buffer = keep(create("allocate a buffer", api.clCreateBuffer, measurement_.context(),
-                                replay_flags(memory), size, nullptr));
+  cl_mem make_buffer(const Memory& memory) {
+    return keep(create("allocate a buffer", api.clCreateBuffer, measurement_.context(),
+                       replay_flags(memory), memory.size.count, nullptr));
+  }
+
+  void fill_buffer(const Region& region, const std::string& bytes) const {
+    const size_t size = region.size.count;
+    cl_mem buffer = region.memory;
     check(api.clEnqueueWriteBuffer(measurement_.queue(), buffer, CL_TRUE, 0, bytes.size(),
                                    bytes.data(), 0, nullptr, nullptr),
           "fill a buffer");
@@ -56,10 +64,9 @@ class ObjectMaker {
                                     std::min(done, size - done), 0, nullptr, nullptr),
             "fill a buffer");
     }
-    return buffer;
   }
 
-  cl_mem make_image(const Memory& memory, const std::string& bytes) {
+  cl_mem make_image(const Memory& memory) {
     const ImageLayout& layout = *memory.image;
     const cl_image_format format{layout.channel_order, layout.channel_type};
     cl_image_desc shape{};
@@ -73,15 +80,18 @@ class ObjectMaker {
           layout.region[2];
     }
     if (layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-      shape.buffer = make_buffer({.size = memory.size}, bytes);
+      shape.buffer = make_buffer({.size = memory.size});
     const cl_mem_flags flags = replay_flags(memory) & ~cl_mem_flags{CL_MEM_ALLOC_HOST_PTR};
-    cl_mem image = keep(create("allocate an image", api.clCreateImage, measurement_.context(),
-                               flags, &format, &shape, nullptr));
+    return keep(create("allocate an image", api.clCreateImage, measurement_.context(), flags,
+                       &format, &shape, nullptr));
+  }
+
+  void fill_image(const Region& region, const std::string& bytes) const {
     constexpr std::array<size_t, 3> corner{};
-    check(api.clEnqueueWriteImage(measurement_.queue(), image, CL_TRUE, corner.data(),
-                                  layout.region.data(), 0, 0, bytes.data(), 0, nullptr, nullptr),
+    check(api.clEnqueueWriteImage(measurement_.queue(), region.memory, CL_TRUE, corner.data(),
+                                  region.image->region.data(), 0, 0, bytes.data(), 0, nullptr,
+                                  nullptr),
           "fill an image");
-    return image;
   }
 
   template <class Plain>
@@ -138,7 +148,8 @@ PreparedLaunch prepare_launch(const MeasurementContext& measurement, cl_program 
 }
 
 void use_program(PreparedLaunch& prepared, cl_program program, const Candidate& candidate) {
-  Handle<cl_kernel> kernel = make_kernel(program, prepared.name);
+  Handle<cl_kernel> kernel =
+      make_kernel(program, candidate.specialization ? copy_name : prepared.name);
   const auto count = info<cl_uint>(api.clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
   if (count != prepared.arguments.size())
     throw SkipLaunch(Reason::bad_workload,

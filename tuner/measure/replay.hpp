@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include "tuner/measure/candidate_programs.hpp"
 #include "tuner/measure/output_validator.hpp"
 #include "tuner/search/meter.hpp"
@@ -25,6 +26,19 @@ struct ReplayOptions {
   CandidatePrograms* programs = nullptr;  // Needed for candidates with parameters.
   std::optional<Space::Tolerance> tolerance;
   bool rejects_nan = false;  // In the baseline's output.
+  Duration program_time{};   // What the baseline took in the program; zero if that is not known.
+};
+
+// What the device has done just before a timed launch, which can change its time by a third.
+struct DeviceState {
+  enum class Refill : uint8_t {
+    never,        // The launch runs on its own output.
+    every_other,  // It runs on the output of one launch on the real input.
+    always,
+  };
+  Refill refill = Refill::always;
+  bool is_queued = false;  // It follows other launches at once, rather than being waited for alone.
+  bool is_cold = false;    // Its memory is in no cache.
 };
 
 // The meter for a real device: it repeats a launch from the same inputs. Only one can exist at a
@@ -43,17 +57,29 @@ class Replay : public Meter {
   bool is_out_of_time() const override { return Clock::now() >= options_.deadline; }
   void prepare(const std::vector<Candidate>& candidates) override;
   void keep_only(const std::vector<Candidate>& candidates) override;
+  bool can_run(const Candidate& candidate) override;
 
  private:
+  Status use(const Candidate& candidate);
   Sample launch(const Candidate& candidate);
-  void run_baseline();
+  Duration run_baseline();
+  Sample run_alone(const Candidate& candidate, const DeviceState& state);
+  Sample run_queued(const Candidate& candidate, const DeviceState& state, size_t count);
+  // The median of as many launches as suit one that takes about `expected`.
+  Sample run_in(const DeviceState& state, const Candidate& candidate, Duration expected);
+  bool is_long(Duration time) const;
+  DeviceState choose_state();
 
   MeasurementContext& measurement_;
   PreparedLaunch& prepared_;
   ReplayOptions options_;
   OutputValidator validator_;
-  Values parameters_;  // Those of the kernel that is in `prepared_`.
-  bool needs_refills_ = false;
+  Candidate current_;           // Its program's kernel is in `prepared_`.
+  bool is_idempotent_ = false;  // A second run leaves the output as it is.
+  Duration second_run_{};
+  Duration baseline_time_{};
+  std::optional<DeviceState> state_;
+  std::map<Candidate, Duration> last_times_;
 };
 
 }  // namespace lwstune

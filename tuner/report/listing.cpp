@@ -52,18 +52,24 @@ Table results_table(const std::vector<Result>& results, Duration total) {
   const bool has_trials = std::ranges::any_of(
       results, [](const Result& result) { return result.in_program.has_value(); });
   if (has_trials) headings.emplace_back("gain in the program");
+  const bool has_copies = std::ranges::any_of(
+      results, [](const Result& result) { return result.candidate.specialization != nullptr; });
+  if (has_copies) headings.insert(headings.end(), {">size alone", "rewrites"});
   Table table(headings);
   for (const Result& result : results) {
     const bool is_tuned = result.outcome == Outcome::tuned;
     std::vector<std::string> row{
         shortened(result.label()),
-        result.config.shape.global.text(),
+        global_text(result.config),
         result.candidate.variant ? "reference" : size_text(result.config.shape.baseline),
         time_text(result.baseline_time()),
-        winner_text(result),
+        is_tuned ? candidate_text({result.candidate.local, result.candidate.cover}) : "",
         is_tuned ? time_text(result.comparison.tuned) : "",
         verdict_text(result)};
     if (has_trials) row.push_back(result.in_program ? gain_text(*result.in_program) : "");
+    if (result.candidate.specialization)
+      row.insert(row.end(),
+                 {fmt::format("{:.2f}x", result.size_gain), rewrites_text(result.candidate)});
     if (has_shares) {
       row.insert(row.begin() + 2, fmt::format("{:.1f}%", 100 * ratio(result.usage.time, total)));
     }
@@ -81,6 +87,21 @@ std::string parameters_text(const std::vector<Result>& results) {
               '\n';
   }
   return text;
+}
+
+Json specialization_json(const Candidate& candidate) {
+  if (!candidate.specialization) return {};
+  const Specialization& copy = *candidate.specialization;
+  Json json = Json::object();
+  if (!copy.restricted.empty()) json["restrict"] = copy.restricted;
+  if (!copy.constants.empty() || copy.has_constant_range) json["constants"] = Json::array();
+  for (const auto& [index, bytes] : copy.constants) json["constants"].push_back(index);
+  if (copy.has_virtual_ids) json["virtual_ids"] = true;
+  if (copy.items > 1)
+    json["items"] = {
+        {"count", copy.items}, {"axis", copy.axis}, {"interleaved", copy.is_interleaved}};
+  if (copy.unroll > 0) json["unroll"] = copy.unroll;
+  return json;
 }
 
 Json results_json(const std::vector<Result>& results, const std::vector<DeviceFacts>& devices) {
@@ -105,6 +126,11 @@ Json results_json(const std::vector<Result>& results, const std::vector<DeviceFa
          {"local", result.candidate.local},
          {"split", result.is_split()},
          {"parameters", result.candidate.variant ? Json(result.candidate.parameters()) : Json()},
+         {"specialization", specialization_json(result.candidate)},
+         {"size_gain",
+          only_tuned(result.candidate.specialization ? result.size_gain : comparison.gain())},
+         {"scalars", Json(result.guards)["scalars"]},
+         {"span_start", result.config.span_start()},
          {"outcome", result.outcome},
          {"reason", result.reason == Reason::none ? Json() : Json(result.reason)},
          {"detail", result.detail},

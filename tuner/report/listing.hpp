@@ -32,6 +32,9 @@ std::string parameters_text(const std::vector<Result>& results);
 inline std::string results_text(const std::vector<Result>& results, Duration total = {}) {
   return results_table(results, total).text() + parameters_text(results);
 }
+// Null, or an object with a field for each rewrite that the candidate has.
+nlohmann::ordered_json specialization_json(const Candidate& candidate);
+
 // The fields are described in docs/commands.md.
 nlohmann::ordered_json results_json(const std::vector<Result>& results,
                                     const std::vector<DeviceFacts>& devices);

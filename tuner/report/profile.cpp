@@ -21,20 +21,44 @@ Duration median_of(const std::vector<Stamps>& all, Duration (Stamps::*part)() co
   return median(std::move(times));
 }
 
+// `rules` keeps those that have been read.
+Result stored_for(const Result& seen, const LayeredStore& stores,
+                  std::map<ProgramId, std::vector<Result>>& rules) {
+  Result result = stores.result(seen.device, seen.config_id).value_or(seen);
+  for (const Result& guarded : stores.guarded_results(seen.device, seen.config_id)) {
+    if (guarded.outcome == Outcome::tuned) return guarded;
+  }
+  if (result.outcome != Outcome::pending) return result;
+  const auto [place, is_new] = rules.try_emplace(seen.config.program);
+  if (std::vector<Result>& own = place->second; is_new) {
+    stores.each([&](const Store& store) {
+      std::ranges::copy_if(store.results_of_program(seen.config.program), std::back_inserter(own),
+                           &Config::is_rule, &Result::config);
+    });
+  }
+  for (const Result& rule : place->second) {
+    if (rule.device == seen.device && rule.config.kernel == seen.config.kernel &&
+        rule.config.spans(seen.config.shape))
+      static_cast<Verdict&>(result) = rule;
+  }
+  return result;
+}
+
 double microseconds(Duration time) {
   return ratio(time, std::chrono::microseconds(1));
 }
 
 }  // namespace
 
-ProgramProfile::ProgramProfile(const Journal& journal, const LayeredStore& stores)
-    : journal_(journal) {
+ProgramProfile::ProgramProfile(const Journal& journal, const LayeredStore& stores, Duration wall)
+    : journal_(journal), shares_(TimeShares::of(journal, journal.launches, wall)) {
   std::map<std::pair<size_t, Size>, std::vector<Stamps>> groups;
   for (const TracedLaunch& traced : journal.trace)
     groups[{traced.launch, traced.local}].push_back(traced.stamps);
+  std::map<ProgramId, std::vector<Result>> rules;
   for (const auto& [key, all] : groups) {
     const Result& seen = journal.launches[key.first];
-    Row row{stores.result(seen.device, seen.config_id).value_or(seen),
+    Row row{stored_for(seen, stores, rules),
             key.second,
             all.size(),
             {},
@@ -88,6 +112,7 @@ std::string ProgramProfile::text() const {
                         rows_.size() - most_rows, 100 * folded);
   text += fmt::format("\n{} took {} on the device. Queued and submit are median delays.\n",
                       counted(journal_.trace.size(), "launch"), format_duration(total_));
+  text += time_shares_text(shares_);
   return untuned.empty()
              ? text
              : text + fmt::format("Heavy and not tuned: {}. Run lwstune tune.\n", untuned);
@@ -113,6 +138,7 @@ std::string ProgramProfile::json() const {
   }
   return dump({{"launches", journal_.trace.size()},
                {"total_ns", total_.count()},
+               {"program", time_shares_json(shares_)},
                {"kernels", list}}) +
          '\n';
 }

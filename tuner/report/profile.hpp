@@ -2,6 +2,7 @@
 
 #include "store/database/layered_store.hpp"
 #include "store/spool/journal.hpp"
+#include "tuner/report/time_shares.hpp"
 
 namespace lwstune {
 
@@ -9,7 +10,7 @@ namespace lwstune {
 class ProgramProfile {
  public:
   // The journal must outlive it. The stores say what has been tuned.
-  ProgramProfile(const Journal& journal, const LayeredStore& stores);
+  ProgramProfile(const Journal& journal, const LayeredStore& stores, Duration wall);
 
   std::string text() const;
   std::string json() const;
@@ -32,6 +33,7 @@ class ProgramProfile {
   bool wants_tuning(const Row& row) const;
 
   const Journal& journal_;
+  TimeShares shares_;
   std::vector<Row> rows_;  // Most device time first.
   Duration total_{};
   std::map<std::string, double> untuned_shares_;  // By kernel.

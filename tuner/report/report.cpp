@@ -65,7 +65,7 @@ std::string as_csv(const std::vector<DeviceReport>& report) {
   std::string text =
       "device,device_name,driver,config_id,kernel,global,baseline_local,local,split,parameters,"
       "outcome,reason,baseline_ns,tuned_ns,gain,gain_low,gain_high,in_program_gain,cost_ns,program_"
-      "launches,program_ns\r\n";
+      "launches,program_ns,rewrites,size_gain\r\n";
   for (const DeviceReport& part : report) {
     for (const Result& result : part.results) {
       const Comparison& gain = result.comparison;
@@ -75,7 +75,7 @@ std::string as_csv(const std::vector<DeviceReport>& report) {
       const bool is_timed = gain.baseline > Duration{};
       const bool is_tuned = result.outcome == Outcome::tuned;
       text += fmt::format(
-          "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n",
+          "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n",
           csv_text(result.device.text), csv_text(part.device.name), csv_text(part.device.driver),
           csv_text(result.config_id.text), csv_text(result.config.kernel),
           result.config.shape.global.text(), result.config.shape.baseline.text(),
@@ -85,7 +85,9 @@ std::string as_csv(const std::vector<DeviceReport>& report) {
           number(is_timed, gain.tuned.count()), number(is_tuned, gain.gain()),
           number(is_tuned, gain.gain_low), number(is_tuned, gain.gain_high),
           number(result.in_program.has_value(), result.in_program.value_or(Comparison{}).gain()),
-          result.cost.count(), result.usage.launches, result.usage.time.count());
+          result.cost.count(), result.usage.launches, result.usage.time.count(),
+          csv_text(rewrites_text(result.candidate)),
+          number(is_tuned, result.candidate.specialization ? result.size_gain : gain.gain()));
     }
   }
   return text;
@@ -117,11 +119,14 @@ Json landscapes_of(const DeviceReport& part, const LayeredStore& stores) {
        std::span(part.results).first(std::min(part.results.size(), most_landscapes))) {
     Json points = Json::array();
     const Landscape landscape =
-        stores.landscape(result.device, result.config_id).value_or(Landscape{});
+        stores.landscape(result.device, result.config_id, result.guards).value_or(Landscape{});
     for (const auto& [candidate, status, samples] : landscape.timings) {
-      const bool is_baseline = result.candidate.variant
-                                   ? candidate.parameters() == landscape.reference
-                                   : candidate.local == result.config.shape.baseline;
+      const bool is_baseline =
+          result.candidate.variant
+              ? candidate.parameters() == landscape.reference
+              : candidate.local == result.config.shape.baseline && !candidate.specialization;
+      // The picture is of the sizes of one program.
+      if (candidate.program_key().second != result.candidate.program_key().second) continue;
       points.push_back(
           Json::array({candidate.local, median(samples).count(), status, samples.size(),
                        is_baseline, values_text(candidate.parameters())}));
@@ -158,7 +163,7 @@ Duration DeviceReport::build_time() const {
 
 std::vector<DeviceReport> gather_report(const LayeredStore& stores, const Filter& filter) {
   std::map<DeviceId, DeviceReport> parts;
-  for (Result& result : stores.results()) {
+  for (Result& result : effective_results(stores.results())) {
     if (filter.picks(result)) parts[result.device].results.push_back(std::move(result));
   }
   for (const BinaryEntry& entry : stores.binaries()) parts[entry.device].binaries.push_back(entry);

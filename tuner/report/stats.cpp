@@ -44,7 +44,11 @@ std::string stats_text(const Counts& counts) {
   return fmt::format(
       "lwstune: {}: {}, {}{}, {} left alone{}{}\nlwstune: {}: {} served from the store, {} from "
       "source{}\n",
-      counted(launches(counts), "launch"), counted(counts[Counter::hit], "hit"),
+      counted(launches(counts), "launch"),
+      counted(counts[Counter::hit], "hit") +
+          (counts[Counter::specialized] != 0
+               ? fmt::format(" ({} specialized)", counts[Counter::specialized])
+               : ""),
       predicted != 0 ? fmt::format("{} predicted, ", predicted) : "",
       counted(counts[Counter::miss], "miss"), sum(counts.launches), in_brackets(counts.launches),
       refused != 0 ? fmt::format(", {} refused by the driver", refused) : "",
@@ -55,6 +59,7 @@ std::string stats_text(const Counts& counts) {
 std::string stats_json(const Counts& counts) {
   return dump({{"launches", launches(counts)},
                {"hits", counts[Counter::hit]},
+               {"specialized", counts[Counter::specialized]},
                {"predicted", counts[Counter::predicted]},
                {"misses", counts[Counter::miss]},
                {"refused", counts[Counter::refused]},

@@ -26,9 +26,13 @@ std::string payoff_text(const std::vector<Result>& results) {
   const Payoff payoff = Payoff::of(results);
   if (const std::optional<uint64_t> runs = payoff.runs_to_repay()) {
     return fmt::format(
-        "Device time of one run, from replays: {} -> {}, {:.2f}x. The {} of tuning is repaid after "
+        "Device time of one run, from replays: {} -> {}, {:.2f}x{}. The {} of tuning is repaid "
+        "after "
         "{}.",
         format_duration(payoff.before), format_duration(payoff.after), payoff.gain(),
+        payoff.after_sizes != payoff.after
+            ? fmt::format(" ({:.2f}x from sizes alone)", ratio(payoff.before, payoff.after_sizes))
+            : "",
         format_duration(payoff.cost), counted(*runs, "run"));
   }
   const auto unmeasured = static_cast<size_t>(std::ranges::count_if(
@@ -56,6 +60,9 @@ Payoff Payoff::of(const std::vector<Result>& results) {
   for (const Result& result : results) {
     payoff.before += result.usage.time;
     payoff.after += scaled(result.usage.time, 1 / result.comparison.gain());
+    payoff.after_sizes +=
+        scaled(result.usage.time,
+               1 / (result.candidate.specialization ? result.size_gain : result.comparison.gain()));
     payoff.cost += result.cost;
   }
   return payoff;

@@ -13,7 +13,8 @@ namespace lwstune {
 struct Payoff {
   Duration before{};  // Device time of one run, untuned.
   Duration after{};
-  Duration cost{};  // Wall time spent on tuning.
+  Duration after_sizes{};  // Without the specialized copies.
+  Duration cost{};         // Wall time spent on tuning.
 
   static Payoff of(const std::vector<Result>& results);
   double gain() const { return after > Duration{} ? ratio(before, after) : 1; }

@@ -25,6 +25,7 @@ class Meter {
   // be built in parallel; `keep_only` names those whose programs are worth keeping.
   virtual void prepare(const std::vector<Candidate>& /*candidates*/) {}
   virtual void keep_only(const std::vector<Candidate>& /*candidates*/) {}
+  virtual bool can_run(const Candidate& /*candidate*/) { return true; }
 };
 
 // What the search knows of a configuration before it measures. The kernel's name is left out.

@@ -32,7 +32,8 @@ Reason decide(const Problem& problem, Sampler& sampler, Explorer& explorer,
   for (std::optional<Candidate> beaten; wrong < most_wrong_leaders;) {
     const std::optional<Candidate> leader = explorer.next_leader();
     result.is_complete = !sampler.is_out_of_time();
-    if (!leader || leader == problem.baseline || leader == beaten) break;
+    if (!leader || leader == problem.baseline || leader == beaten || sampler.is_far_slower(*leader))
+      break;
 
     const auto test_against = [&](const Candidate& baseline) {
       return confirm(problem, sampler, baseline, *leader, confirmation.most_pairs,
@@ -84,6 +85,7 @@ SearchResult pick_winner(const Problem& problem, Sampler& sampler, Explorer& exp
   }
   result.landscape = sampler.landscape();
   result.is_noisy = is_noisy(problem, sampler);
+  result.noise = sampler.noise().deviation;
   return result;
 }
 
@@ -95,12 +97,45 @@ SearchResult confirm_winner(const Problem& problem, Meter& meter, const Candidat
   return pick_winner(problem, sampler, explorer, {});
 }
 
-Reason check_on_other_arguments(const Problem& problem, Meter& meter, const Candidate& winner) {
+std::optional<PairedTest> check_on_other_arguments(const Problem& problem, Meter& meter,
+                                                   const Candidate& winner) {
   Sampler sampler(problem, meter);
-  if (!sampler.verify(winner)) return Reason::output_differs;
-  const PairedTest test =
-      confirm(problem, sampler, problem.baseline, winner, pairs_elsewhere, usual_noise);
-  return test.loses ? Reason::loses_elsewhere : Reason::none;
+  if (!sampler.verify(winner)) return std::nullopt;
+  return confirm(problem, sampler, problem.baseline, winner, pairs_elsewhere, usual_noise);
+}
+
+std::vector<Candidate> runners_up(const SearchResult& found, size_t most) {
+  std::vector<std::pair<Duration, Candidate>> ranked;
+  for (const auto& [candidate, status, samples] : found.landscape.timings) {
+    const Duration time = median(samples);
+    if (status == Status::ok && !samples.empty() && candidate != found.candidate &&
+        !candidate.variant && !candidate.local.is_null() &&
+        scaled(time, least_gain) < found.comparison.baseline &&
+        time < scaled(found.comparison.tuned, 1.3))
+      ranked.emplace_back(time, candidate);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<Candidate> best;
+  for (size_t at = 0; at < std::min(ranked.size(), most); ++at) best.push_back(ranked[at].second);
+  return best;
+}
+
+bool may_hide_gain(const Problem& problem, const SearchResult& found, Duration program_time) {
+  const Timing* baseline = found.landscape.find(problem.baseline);
+  if (found.reason != Reason::no_gain || baseline == nullptr || baseline->samples.empty())
+    return false;
+  // Other work only adds time, so the fastest samples are the least disturbed.
+  const Duration own = std::ranges::min(baseline->samples);
+  Duration fastest = own;
+  for (const Timing& timing : found.landscape.timings) {
+    if (timing.status == Status::ok && !timing.samples.empty())
+      fastest = std::min(fastest, std::ranges::min(timing.samples));
+  }
+  if (own - fastest < std::chrono::microseconds(20) && own < std::chrono::microseconds(200))
+    return false;
+  const bool is_disturbed =
+      found.noise > 0.6 || (program_time > Duration{} && own > 3 * program_time);
+  return own > scaled(fastest, found.is_noisy ? 1.4 : 2.5) || (found.is_noisy && is_disturbed);
 }
 
 }  // namespace lwstune

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "common/result.hpp"
+#include "tuner/search/paired_test.hpp"
 #include "tuner/search/sampler.hpp"
 
 namespace lwstune {
@@ -14,6 +15,7 @@ struct SearchResult {
   Landscape landscape;
   bool is_complete = true;  // False if time ran out first.
   bool is_noisy = false;    // Something else was using the device.
+  double noise = 0;
   size_t too_large = 0;  // Variants that were left out because the device has no such work-group.
 };
 
@@ -44,8 +46,15 @@ SearchResult pick_winner(const Problem& problem, Sampler& sampler, Explorer& exp
 // Applies the tests of `pick_winner` to an earlier winner, without a search.
 SearchResult confirm_winner(const Problem& problem, Meter& meter, const Candidate& winner);
 
-// Checks a winner on another set of kernel arguments, where it need not be faster but must give the
-// baseline's output and not be slower. Returns why it fails, or `none`.
-Reason check_on_other_arguments(const Problem& problem, Meter& meter, const Candidate& winner);
+// Times a winner on another set of kernel arguments. Returns nothing if its output differs there.
+std::optional<PairedTest> check_on_other_arguments(const Problem& problem, Meter& meter,
+                                                   const Candidate& winner);
+
+// The sizes that came closest to a winner, fastest first. Their output has not been compared.
+std::vector<Candidate> runners_up(const SearchResult& found, size_t most);
+
+// Whether a search that found no gain may have missed one for noise. `program_time` is what the
+// baseline took in the program, or zero.
+bool may_hide_gain(const Problem& problem, const SearchResult& found, Duration program_time);
 
 }  // namespace lwstune

@@ -9,6 +9,7 @@ namespace {
 
 // A driver may lose one timestamp; one that loses three in a row is not timing this candidate.
 constexpr int tries = 3;
+constexpr int far_slower = 4;
 // In nanoseconds. No known timer is coarser, so a larger common factor of the samples is chance.
 constexpr int64_t coarsest_tick = 1000;
 
@@ -16,6 +17,7 @@ constexpr int64_t coarsest_tick = 1000;
 
 Sampler::Sampler(const Problem& problem, Meter& meter)
     : meter_(&meter),
+      baseline_(problem.baseline),
       landscape_{problem.limits.max_group, problem.preferred_multiple, problem.barred,
                  problem.baseline.parameters()} {}
 
@@ -63,6 +65,15 @@ Duration Sampler::estimate(const Candidate& candidate) const {
   std::vector<Duration> samples = steady_samples(*timing);
   std::ranges::sort(samples);
   return samples[(samples.size() - 1) / 2];
+}
+
+bool Sampler::is_far_slower(const Candidate& candidate) {
+  const Timing* timing = landscape_.find(candidate);
+  if (timing == nullptr || timing->samples.size() < 2) return false;
+  const Duration fastest = std::ranges::min(timing->samples);
+  // A third run of a short launch costs less than finding out.
+  if (count(baseline_) == 0 && fastest > std::chrono::milliseconds(1)) take(baseline_);
+  return fastest > far_slower * landscape_.best_time();
 }
 
 std::vector<Candidate> Sampler::ranking() const {

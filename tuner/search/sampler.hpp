@@ -31,6 +31,9 @@ class Sampler {
   size_t count(Status status) const;
   // The candidate's time: the lower median, since noise only adds time. Zero without samples.
   Duration estimate(const Candidate& candidate) const;
+  // Whether two samples have shown it to be so slow that no more are worth their time. It may time
+  // the baseline once to know.
+  bool is_far_slower(const Candidate& candidate);
   // The candidates that have samples and are not barred, fastest first.
   std::vector<Candidate> ranking() const;
   Noise noise() const;
@@ -43,6 +46,7 @@ class Sampler {
   std::vector<Duration> steady_samples(const Timing& timing) const;
 
   Meter* meter_;
+  Candidate baseline_;
   Landscape landscape_;
   std::set<Candidate> verified_;
   Candidate warmed_;

@@ -28,10 +28,10 @@ constexpr size_t exhaustive_finalists = 12;
 // Samples the local work sizes that SizeModel proposes, or all of them at the exhaustive level.
 class SizeExplorer : public Explorer {
  public:
-  SizeExplorer(const Problem& problem, Meter& meter, Level level, uint64_t seed,
+  SizeExplorer(const Problem& problem, Sampler& sampler, Level level, uint64_t seed,
                const Strategy& strategy)
       : problem_(problem),
-        sampler_(problem, meter),
+        sampler_(sampler),
         level_(level),
         strategy_(strategy),
         model_(problem, strategy),
@@ -41,6 +41,11 @@ class SizeExplorer : public Explorer {
     level_ == Level::exhaustive ? sweep() : start();
     return pick_winner(problem_, sampler_, *this,
                        {strategy_.effort.most_pairs, level_ != Level::fast});
+  }
+
+  std::optional<Candidate> find_leader() {
+    start();
+    return explore();
   }
 
  private:
@@ -57,7 +62,9 @@ class SizeExplorer : public Explorer {
 
   void warm_up(const Candidate& candidate) {
     std::optional<Duration> before = sampler_.take(candidate);
-    for (size_t runs = 1; before && runs < longest_warm_up && !sampler_.is_out_of_time(); ++runs) {
+    for (size_t runs = 1; before && runs < longest_warm_up && !sampler_.is_out_of_time() &&
+                          (candidate == problem_.baseline || !sampler_.is_far_slower(candidate));
+         ++runs) {
       const std::optional<Duration> now = sampler_.take(candidate);
       if (!now ||
           *before < scaled(*now, rising) + 2 * Duration(std::lround(strategy_.timing.jitter_ns)))
@@ -77,7 +84,7 @@ class SizeExplorer : public Explorer {
     // A size's first run on a CPU also pays for loading its code, so even a slow one gets another.
     while (
         new_size_cost(problem_) > Duration{} && sampler_.count(candidate) < first_samples_on_cpu &&
-        !sampler_.is_out_of_time() &&
+        !sampler_.is_far_slower(candidate) && !sampler_.is_out_of_time() &&
         (sampler_.count(candidate) < 2 || sampler_.estimate(candidate) < scaled(best_, hopeless))) {
       if (!sampler_.take(candidate)) break;
     }
@@ -85,6 +92,7 @@ class SizeExplorer : public Explorer {
     const Duration time = sampler_.estimate(candidate);
     best_ = best_ == Duration{} ? time : std::min(best_, time);
     model_.observe(index, time, sampler_.count(candidate) - before, noise());
+    if (sampler_.is_far_slower(candidate)) model_.retire(index);
     tried_ += is_new ? 1 : 0;
   }
 
@@ -160,8 +168,9 @@ class SizeExplorer : public Explorer {
     for (size_t round = 0; round < enough; ++round) {
       std::vector<Candidate> finalists = sampler_.ranking();
       finalists.resize(std::min(finalists.size(), exhaustive_finalists));
-      sample_each(finalists,
-                  [&](const Candidate& candidate) { return sampler_.count(candidate) < enough; });
+      sample_each(finalists, [&](const Candidate& candidate) {
+        return sampler_.count(candidate) < enough && !sampler_.is_far_slower(candidate);
+      });
     }
     const std::vector<Candidate> ranking = sampler_.ranking();
     return ranking.empty() ? std::nullopt : std::optional(ranking.front());
@@ -176,7 +185,7 @@ class SizeExplorer : public Explorer {
   }
 
   const Problem& problem_;
-  Sampler sampler_;
+  Sampler& sampler_;
   Level level_;
   const Strategy& strategy_;
   SizeModel model_;
@@ -206,7 +215,9 @@ void set_candidates(Problem& problem, Fit fit, const std::vector<Size>& only) {
 
 void drop_sizes_past_crash(Problem& problem) {
   for (const Timing& barred : problem.barred) {
-    if (problem.type != DeviceType::cpu || barred.status != Status::crashed) continue;
+    if (problem.type != DeviceType::cpu || barred.status != Status::crashed ||
+        barred.candidate.specialization)
+      continue;
     std::erase_if(problem.candidates, [&](const Candidate& candidate) {
       return candidate.local.items() >= barred.candidate.local.items();
     });
@@ -216,7 +227,13 @@ void drop_sizes_past_crash(Problem& problem) {
 SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t seed,
                     const Strategy& strategy) {
   if (level == Level::none) return {problem.baseline, Reason::not_tuned_yet};
-  return SizeExplorer(problem, meter, level, seed, strategy).run();
+  Sampler sampler(problem, meter);
+  return SizeExplorer(problem, sampler, level, seed, strategy).run();
+}
+
+std::optional<Candidate> find_leader(const Problem& problem, Sampler& sampler,
+                                     const Strategy& strategy) {
+  return SizeExplorer(problem, sampler, Level::normal, 1, strategy).find_leader();
 }
 
 SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t seed) {

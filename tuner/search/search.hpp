@@ -18,4 +18,9 @@ SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t 
 SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t seed,
                     const Strategy& strategy);
 
+// Only the exploring part of a search: the candidate that looks fastest, neither confirmed nor
+// verified.
+std::optional<Candidate> find_leader(const Problem& problem, Sampler& sampler,
+                                     const Strategy& strategy);
+
 }  // namespace lwstune

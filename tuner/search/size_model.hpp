@@ -28,6 +28,10 @@ class SizeModel {
   // `noise` the standard deviation of one sample's log(time).
   void observe(size_t index, Duration time, size_t samples, double noise);
   void exclude(size_t index) { points_[index].is_open = false; }
+  // Keeps what its samples say, but proposes it no more.
+  void retire(size_t index) {
+    points_[index].samples = std::max(points_[index].samples, most_samples_);
+  }
   bool is_sampled(size_t index) const { return points_[index].samples > 0; }
   // False for a size that is excluded, or makes too many work-groups to come near the best time.
   bool is_open(size_t index) const { return points_[index].is_open; }

@@ -8,14 +8,6 @@ namespace {
 // A quicker launch has less to gain from a split than the extra enqueues cost.
 constexpr Duration quickest = 5 * extra_piece_cost;
 
-void add_samples(Landscape& landscape, const Landscape& more) {
-  for (const Timing& timing : more.timings) {
-    Timing& known = landscape.at(timing.candidate);
-    known.status = std::max(known.status, timing.status);
-    known.samples.insert(known.samples.end(), timing.samples.begin(), timing.samples.end());
-  }
-}
-
 }  // namespace
 
 bool is_worth_splitting(const Problem& problem, const SearchResult& divisors) {
@@ -34,7 +26,7 @@ SearchResult search_splits(const Problem& problem, Meter& meter, Level level, ui
   // A CPU driver compiles for the local work size of each NDRange in a split, so try fewer.
   if (problem.type == DeviceType::cpu && level == Level::normal) level = Level::fast;
   const SearchResult found = search(splits, meter, level, seed);
-  add_samples(divisors.landscape, found.landscape);
+  divisors.landscape.add(found.landscape);
   divisors.is_complete = divisors.is_complete && found.is_complete;
   divisors.is_noisy = divisors.is_noisy || found.is_noisy;
   if (found.reason == Reason::out_of_time && divisors.reason != Reason::none)

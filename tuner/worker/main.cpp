@@ -11,6 +11,7 @@
 #include "store/formats/workload_file.hpp"
 #include "tuner/measure/peaks.hpp"
 #include "tuner/transform/variants.hpp"
+#include "tuner/worker/compiler_pool.hpp"
 #include "tuner/worker/engine.hpp"
 #include "tuner/worker/protocol.hpp"
 
@@ -48,7 +49,9 @@ class Worker {
       std::erase_if(files_, [](const auto& file) { return file.second.size() == 1; });
       found = files_.emplace(workload.file, read_workload(workload.file)).first;
     }
-    return found->second.at(workload.index);
+    Launch launch = found->second.at(workload.index);
+    launch.usage = workload.usage;
+    return launch;
   }
 
   Device pick_device() {
@@ -74,8 +77,15 @@ class Worker {
     try {
       Device device = pick_device();
       if (engine_ && engine_->device().id == device.facts.id) return *engine_;
-      return engine_.emplace(std::move(device),
-                             [this](auto... step) { heartbeat_.enter(step...); });
+      // A CPU driver's binary lacks the code for the sizes that run after it is loaded.
+      BuildElsewhere elsewhere;
+      if (device.facts.type != DeviceType::cpu)
+        elsewhere = [this](const std::vector<ProgramSpec>& specs) {
+          return pool_.build({{subject_.workloads.front()}, subject_.device, subject_.is_strict},
+                             specs);
+        };
+      return engine_.emplace(
+          std::move(device), [this](auto... step) { heartbeat_.enter(step...); }, elsewhere);
     } catch (const Error& error) {
       throw SkipLaunch(Reason::no_device, error.what());
     }
@@ -103,6 +113,8 @@ class Worker {
     return engine().take_binary(*launches_.front().program, order.program, winners);
   }
 
+  Binary perform(const BuildProgram& order) { return engine().build_binary(order.spec); }
+
   Peaks perform(MeasurePeaks /*order*/) { return measure_peaks(pick_device()).value_or(Peaks{}); }
 
   Heartbeat& heartbeat_;
@@ -111,6 +123,7 @@ class Worker {
   std::map<std::string, std::vector<Launch>> files_;
   std::vector<Device> devices_;
   std::optional<Engine> engine_;
+  CompilerPool pool_;
 };
 
 [[noreturn]] void serve() {

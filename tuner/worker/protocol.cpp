@@ -29,7 +29,13 @@ namespace lwstune {
 namespace {
 
 auto members(WorkloadRef& it) {
-  return std::tie(it.file, it.index);
+  return std::tie(it.file, it.index, it.usage);
+}
+auto members(ProgramSpec& it) {
+  return std::tie(it.kind, it.code, it.options, it.directory, it.root, it.linking);
+}
+auto members(BuildProgram& it) {
+  return std::tie(it.spec);
 }
 auto members(Subject& it) {
   return std::tie(it.workloads, it.device, it.is_strict);
@@ -56,11 +62,13 @@ auto members(Phases& it) {
   return std::tie(it.build, it.proof, it.load, it.search);
 }
 auto members(Tuning& it) {
-  return std::tie(it.result, it.landscape, it.phases, it.analysis, it.binary, it.is_recheck);
+  return std::tie(it.result, it.landscape, it.phases, it.analysis, it.binary, it.is_recheck,
+                  it.guarded, it.invites_copy);
 }
 auto members(Request& it) {
   return std::tie(it.result, it.level, it.seed, it.trust, it.time_left, it.hints, it.barred,
-                  it.analysis, it.may_split, it.needs_idle_device, it.earlier, it.variation);
+                  it.analysis, it.may_split, it.needs_idle_device, it.earlier, it.variation,
+                  it.specialize, it.is_worth_copying, it.duty, it.rule_divisor);
 }
 
 template <class Type>

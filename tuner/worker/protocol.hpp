@@ -48,6 +48,7 @@ class Heartbeat {
 struct WorkloadRef {
   std::string file;
   size_t index = 0;
+  SampleUsage usage{};
 };
 
 // The workloads and the device that an order is about.
@@ -72,6 +73,11 @@ struct TakeBinary {
   std::vector<Candidate> winners;  // For the workloads after the first, which gives the program.
 };
 
+// Asks a helper of the worker for the binary of a variant or a copy.
+struct BuildProgram {
+  ProgramSpec spec;
+};
+
 struct Failure {
   Reason reason = Reason::none;
   std::string detail;
@@ -79,7 +85,7 @@ struct Failure {
 
 struct Order {
   Subject subject;
-  std::variant<Resolve, Request, TakeBinary, MeasurePeaks> what;
+  std::variant<Resolve, Request, TakeBinary, MeasurePeaks, BuildProgram> what;
 };
 using Reply = std::variant<Resolved, Tuning, Binary, Peaks, Failure>;
 

@@ -25,6 +25,10 @@ struct Request {
   // A stored winner from older checks. If it passes the current ones, there is no search.
   std::optional<Result> earlier;
   Variation variation = Variation::everything;  // The boldest that has not cost a worker yet.
+  bool specialize = false;
+  bool is_worth_copying = true;  // Otherwise `specialize` only marks the result as tried.
+  double duty = 1;
+  Size rule_divisor;  // For a rule: what every global work size of its span is a multiple of.
 };
 
 // Where the wall time of tuning went.
@@ -49,8 +53,11 @@ struct Tuning {
   Landscape landscape;
   Phases phases;
   std::optional<KernelAnalysis> analysis;
-  std::optional<Binary> binary;  // Only if the result is a variant.
+  std::optional<Binary> binary;  // Only if the result is a variant or a copy.
   bool is_recheck = false;       // The request's earlier winner passed, so no search ran.
+  std::vector<Tuning>
+      guarded;  // The results that apply in place of this one while their guards hold.
+  bool invites_copy = false;  // It was not specialized, but looks as if that would gain.
 };
 
 }  // namespace lwstune

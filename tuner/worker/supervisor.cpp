@@ -63,8 +63,8 @@ std::string last_line(const Descriptor& file) {
 
 }  // namespace
 
-Supervisor::Supervisor(Duration launch_timeout, std::function<void()> tick)
-    : launch_timeout_(launch_timeout), tick_(std::move(tick)) {}
+Supervisor::Supervisor(Duration launch_timeout, std::function<void()> tick, fs::path program)
+    : launch_timeout_(launch_timeout), tick_(std::move(tick)), program_(std::move(program)) {}
 
 Supervisor::~Supervisor() {
   if (worker_ != 0) kill_worker(WorkerFailure::Kind::stopped);
@@ -87,7 +87,7 @@ void Supervisor::start(const std::optional<Origin>& origin) {
   heartbeat_.reset(new (shared) Heartbeat{},
                    [](Heartbeat* heartbeat) { munmap(heartbeat, sizeof *heartbeat); });
   origin_ = origin;
-  worker_ = spawn({Installation::own().worker}, worker_variables(origin), [&] {
+  worker_ = spawn({program_}, worker_variables(origin), [&] {
     setpgid(0, 0);  // Its own process group: Ctrl-C misses it, and a kill reaches its children.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     limit(RLIMIT_CORE, 0);

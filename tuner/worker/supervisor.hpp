@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "common/files.hpp"
+#include "tuner/worker/installation.hpp"
 #include "tuner/worker/protocol.hpp"
 
 namespace lwstune {
@@ -30,10 +31,16 @@ struct WorkerFailure {
 class Supervisor {
  public:
   // `tick` is called several times a second while waiting.
-  Supervisor(Duration launch_timeout, std::function<void()> tick);
+  Supervisor(Duration launch_timeout, std::function<void()> tick,
+             fs::path program = Installation::own().worker);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
+
+  // Starts the worker now. It dies with the thread that starts it.
+  void start_early() {
+    if (worker_ == 0) start(std::nullopt);
+  }
 
   // Sends an order and waits for the reply. The worker is killed at the deadline, when a launch
   // hangs, or when a signal asks this process to stop.
@@ -50,6 +57,7 @@ class Supervisor {
 
   Duration launch_timeout_;
   std::function<void()> tick_;
+  fs::path program_;
   std::optional<Origin> origin_;
   pid_t worker_ = 0;
   Descriptor socket_;

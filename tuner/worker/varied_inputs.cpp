@@ -13,6 +13,7 @@ namespace {
 constexpr size_t period = 65521;
 // Moving elements by a multiple of this keeps vectors and small records together.
 constexpr size_t record_length = 48;
+constexpr size_t most_known_bytes = 512 << 20;
 
 bool is_only_floating(const Elements& elements) {
   return !elements.empty() && std::ranges::none_of(elements, is_integer);
@@ -64,17 +65,19 @@ Elements elements_in(const Launch& launch, size_t index, const std::vector<Eleme
 
 class InputVarier {
  public:
-  InputVarier(const std::vector<Elements>& types, Variation variation)
-      : types_(types), variation_(variation) {}
+  InputVarier(const std::vector<Elements>& types, Variation variation, VariedContents& known)
+      : types_(types), variation_(variation), known_(known) {}
 
   std::vector<Launch> vary(Launch launch) {
     bool has_varied = false;
     for (size_t index = 0; index < launch.memory.size(); ++index) {
-      std::string bytes = other_contents(launch.memory[index], elements_in(launch, index, types_));
-      if (bytes.empty()) continue;
-      launch.memory[index].fill = BytesFill{std::make_shared<const std::string>(std::move(bytes))};
+      const BytesFill fill =
+          other_fill(launch.memory[index], elements_in(launch, index, types_), index);
+      if (!fill.bytes) continue;
+      launch.memory[index].fill = fill;
       has_varied = true;
     }
+    random_ = Random(1);
     const bool has_scalars = variation_ != Variation::permuted && scale_scalars(launch, 1);
     if (!has_varied && !has_scalars) return {};
     std::vector<Launch> launches{launch};
@@ -151,6 +154,30 @@ class InputVarier {
     return bytes;
   }
 
+  BytesFill other_fill(const Memory& memory, const Elements& elements, size_t index) {
+    // New floating-point numbers do not depend on the old ones.
+    const bool is_replaced =
+        variation_ != Variation::permuted && elements.size() == 1 && is_only_floating(elements);
+    std::string key = is_replaced ? std::to_string(std::min<size_t>(
+                                        memory.size.count, period * size_of(*elements.begin())))
+                                  : content_key(memory);
+    if (!key.empty())
+      key += fmt::format(" {} {} {}", name_of(variation_), index,
+                         memory.image && is_normalized(*memory.image));
+    for (const Element element : elements) key += key.empty() ? "" : name_of(element);
+    if (const auto found = known_.find(key); found != known_.end()) return {found->second, key};
+
+    random_ = Random(index + 2);
+    std::string bytes = other_contents(memory, elements);
+    const auto made =
+        bytes.empty() ? nullptr : std::make_shared<const std::string>(std::move(bytes));
+    size_t held = 0;
+    for (const auto& [other, contents] : known_) held += contents ? contents->size() : 1;
+    if (held > most_known_bytes) known_.clear();
+    if (!key.empty()) known_[key] = made;
+    return {made, key};
+  }
+
   // A scalar may be a bound or a step, so it only shrinks a little, to a number that is not round.
   bool scale_scalars(Launch& launch, double sign) {
     bool has_scaled = false;
@@ -174,14 +201,15 @@ class InputVarier {
 
   const std::vector<Elements>& types_;
   Variation variation_;
+  VariedContents& known_;
   Random random_{1};
 };
 
 }  // namespace
 
 std::vector<Launch> vary_inputs(const Launch& launch, const std::vector<Elements>& types,
-                                Variation variation) {
-  return InputVarier(types, variation).vary(launch);
+                                Variation variation, VariedContents& known) {
+  return InputVarier(types, variation, known).vary(launch);
 }
 
 void set_float_elements(Launch& launch, const std::vector<Elements>& types) {

@@ -290,5 +290,15 @@ TEST(DeviceClasses, FollowFromNames) {
   EXPECT_EQ(of("AMD Radeon RX 7900").family, Family::radeon);
 }
 
+TEST_F(Library, SpecializesOnRequestAndChecksTheGuardsAtEachLaunch) {
+  Tuner tuner = make_tuner();
+  tuner.set_specialize(true);
+  tuner.add({"bump", bump_source});
+  for (const int by : {1, 1, 5, 1})
+    tuner.enqueue(queue.get(), tuner.kernel("bump").args(data.get(), by), singly);
+  EXPECT_THAT(values(data), ElementsAre(8));
+  EXPECT_THAT(log, HasSubstr("4 items"));
+}
+
 }  // namespace
 }  // namespace lwstune

@@ -9,7 +9,10 @@ const nameOf = result => result.program_id ? result.kernel : result.config_id;
 const isTuned = result => result.outcome === 'tuned';
 const baselineOf = result => result.baseline_ns ?? (result.program_ns / result.program_launches || 0);
 const baselineSize = result => result.parameters ? 'reference' : sizeText(result.baseline_local);
-const winnerOf = result => isTuned(result) ? sizeText(result.local) + (result.split ? ' split' : '') : '';
+const winnerOf = result => isTuned(result) ? sizeText(result.local) + (result.split ? ' split' : result.specialization ? ', specialized' : '') : '';
+const rewritesOf = copy => [copy.restrict && 'restrict', copy.constants && 'constants', copy.virtual_ids && 'virtual ids',
+  copy.items && `${copy.items.count} items for each work-item`, copy.unroll && `loops unrolled ${copy.unroll} times`].filter(Boolean).join(', ');
+const globalOf = result => (result.span_start ? `${sizeText(result.span_start)} to ` : '') + sizeText(result.global);
 const rate = (value, unit, peak) => `${amount(value / 1e9, [`G${unit}`, `T${unit}`])}${peak ? `, ${percent(value / peak)} of the peak` : ''}`;
 
 function tiles(part) {
@@ -31,7 +34,7 @@ function leaders(part) {
   const bar = (kind, ns) => make('div', {class: `bar ${kind}`, style: `width:${100 * ns / heaviest[0].program_ns}%`, title: time(ns)});
   return heaviest.length > 0 && [make('h2', {}, 'The kernels that matter'), make('div', {class: 'card'},
     make('div', {class: 'leaders'}, heaviest.map(result => [
-      make('div', {class: 'name'}, nameOf(result), ' ', make('span', {class: 'soft'}, sizeText(result.global))),
+      make('div', {class: 'name'}, nameOf(result), ' ', make('span', {class: 'soft'}, globalOf(result))),
       make('div', {}, bar('', result.program_ns), bar('after', result.program_ns / (result.gain ?? 1))),
       make('div', {class: isTuned(result) ? 'won' : 'soft'}, isTuned(result) ? times(result.gain) : result.reason)])),
     make('p', {class: 'key soft'}, make('span', {}, make('span', {class: 'bar'}), 'device time before'),
@@ -45,6 +48,8 @@ function detail(part, result) {
     'Tuned': isTuned(result) && `${winnerOf(result)}, ${time(result.tuned_ns)}`,
     'Parameters': result.parameters && Object.entries(result.parameters).map(pair => pair.join('=')).join(' '),
     'Gain in replay': isTuned(result) && withSpread(result) + (result.trusted ? ', shape proof waived' : ''),
+    'Rewrites': result.specialization && rewritesOf(result.specialization),
+    'Size alone': result.specialization && `${times(result.size_gain)}, and the rewrites ${times(result.gain / result.size_gain)} more`,
     'Gain in program': result.in_program && withSpread(result.in_program),
     'Left alone': result.reason && data.reasons[result.reason],
     'Detail': result.detail,
@@ -109,7 +114,7 @@ function launches(part) {
   const items = size => size ? size.reduce((a, b) => a * b) : 0;
   const table = sortable('launches', [
     ['Kernel', 'name', nameOf],
-    ['Global', '', result => sizeText(result.global), result => items(result.global)],
+    ['Global', '', globalOf, result => items(result.global)],
     ['Share', 'number wide', result => percent(result.program_ns / part.before_ns || 0), result => result.program_ns],
     ['Baseline', 'wide', baselineSize, result => items(result.baseline_local)],
     ['Time', 'number wide', result => time(baselineOf(result)), baselineOf],

@@ -71,6 +71,7 @@ LWSTUNE_API lwstune_options lwstune_default_options(void);
 LWSTUNE_API lwstune_status lwstune_create(cl_context context, cl_device_id device,
                                           const lwstune_options* options, lwstune_tuner** tuner);
 LWSTUNE_API void lwstune_destroy(lwstune_tuner* tuner);
+LWSTUNE_API lwstune_status lwstune_set_specialize(lwstune_tuner* tuner, int specialize);
 
 /* `options` may be NULL. */
 LWSTUNE_API lwstune_status lwstune_add(lwstune_tuner* tuner, const char* name, const char* source,

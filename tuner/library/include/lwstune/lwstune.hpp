@@ -97,6 +97,10 @@ class LWSTUNE_API Tuner {
   Precision precision() const;
   Activity activity() const;
 
+  // Whether searches also try specialized copies of a kernel. Call it before `add`. Stored copies
+  // are used either way.
+  void set_specialize(bool specialize);
+
   // Builds the kernel or loads its binary. The error's message holds the build log.
   void add(const KernelSpec& spec);
   // Adds those that build, and returns the rest.

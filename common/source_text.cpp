@@ -1,4 +1,4 @@
-#include "common/opencl/source_text.hpp"
+#include "common/source_text.hpp"
 
 #include <algorithm>
 
@@ -48,6 +48,15 @@ Token next_token(std::string_view text, bool wants_header) {
 }
 
 }  // namespace
+
+std::string rest_of_line(const std::vector<Token>& tokens, size_t start) {
+  std::string text;
+  for (size_t at = start; at < tokens.size() && !tokens[at].starts_line; ++at) {
+    if (at > start && tokens[at - 1].text.end() != tokens[at].text.begin()) text += ' ';
+    text += tokens[at].text;
+  }
+  return text;
+}
 
 std::string splice_lines(std::string_view source) {
   if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
@@ -123,7 +132,20 @@ std::vector<std::string> include_folders(std::string_view options) {
 }
 
 bool has_trigraph(std::string_view source) {
-  return contains(source, "?\?=") || contains(source, "?\?/") || contains(source, "?\?'");
+  if (!contains(source, "?\?")) return false;
+  // A backslash can continue a comment. The other two mean nothing in one.
+  for (size_t at = 0; (at = source.find("?\?/", at)) != std::string_view::npos;) {
+    at = source.find_first_not_of(" \t", at + 3);
+    if (at == std::string_view::npos || source[at] == '\n' || source[at] == '\r') return true;
+  }
+  const std::string text = splice_lines(source);
+  return std::ranges::any_of(tokenize(text), [&](const Token& token) {
+    const std::string_view from(
+        token.text.data(),
+        std::min(token.text.size() + 2,
+                 static_cast<size_t>(text.data() + text.size() - token.text.data())));
+    return contains(from, "?\?=") || contains(from, "?\?/") || contains(from, "?\?'");
+  });
 }
 
 Includes find_includes(std::string_view source) {
@@ -141,6 +163,8 @@ Includes find_includes(std::string_view source) {
     const Token named = at + 1 < tokens.size() ? tokens[at + 1] : Token{};
     if (named.kind == Token::Kind::header) {
       found.names.emplace_back(named.text.substr(1, named.text.size() - 2));
+    } else if (named.kind == Token::Kind::name && !named.starts_line) {
+      found.computed.push_back(rest_of_line(tokens, at + 1));
     } else {
       found.unpinned = std::string("#include ").append(named.text);
     }
@@ -165,6 +189,27 @@ std::vector<std::string> defined_macros(std::string_view options) {
     if (const size_t sign = macro.find('='); sign != std::string::npos) macro[sign] = ' ';
   }
   return macros;
+}
+
+std::vector<std::string> find_definitions(std::string_view source) {
+  const std::string text = splice_lines(source);
+  const std::vector<Token> tokens = tokenize(text);
+  std::vector<std::string> definitions;
+  for (size_t at = 0; at + 2 < tokens.size(); ++at) {
+    if (tokens[at].is_directive() && tokens[at + 1].text == "define")
+      definitions.push_back(rest_of_line(tokens, at + 2));
+  }
+  return definitions;
+}
+
+bool uses_name(std::string_view source, std::initializer_list<std::string_view> names) {
+  // Most sources have none of them, and this runs in the host at every build.
+  if (std::ranges::none_of(names, [&](std::string_view name) { return contains(source, name); }))
+    return false;
+  const std::string text = splice_lines(source);
+  return std::ranges::any_of(tokenize(text), [&](const Token& token) {
+    return std::ranges::count(names, token.text) > 0;
+  });
 }
 
 }  // namespace lwstune

@@ -27,6 +27,9 @@ std::string splice_lines(std::string_view source);
 // The tokens of spliced text, without its comments. They point into `text`.
 std::vector<Token> tokenize(std::string_view text);
 
+// The tokens from one to the end of its line, with a space wherever there was a gap.
+std::string rest_of_line(const std::vector<Token>& tokens, size_t start);
+
 // Splits build options at blanks outside double quotes, as drivers do.
 std::vector<std::string> option_words(std::string_view options);
 
@@ -43,10 +46,17 @@ bool has_trigraph(std::string_view source);
 
 struct Includes {
   std::vector<std::string> names;
-  std::string unpinned;  // The construct that makes `names` incomplete, if any.
+  std::vector<std::string> computed;  // What follows each #include that macros have to expand.
+  std::string unpinned;               // The construct that makes `names` incomplete, if any.
 };
 
 // The files that #include and similar directives name, in every branch of every #if.
 Includes find_includes(std::string_view source);
+
+// Each #define of a source, in every branch of every #if, as "NAME body".
+std::vector<std::string> find_definitions(std::string_view source);
+
+// Whether any of the names occurs outside comments and literals.
+bool uses_name(std::string_view source, std::initializer_list<std::string_view> names);
 
 }  // namespace lwstune

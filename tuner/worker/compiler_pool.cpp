@@ -1,0 +1,51 @@
+#include "tuner/worker/compiler_pool.hpp"
+
+#include <sched.h>
+#include <algorithm>
+#include <atomic>
+#include <future>
+
+namespace lwstune {
+namespace {
+
+// Each helper costs a context, which drivers make one at a time, so their number grows with use.
+constexpr size_t helpers_at_first = 4;
+constexpr size_t most_helpers = 14;
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<size_t>(CPU_COUNT(&cores))
+                                                         : 1;
+}
+
+}  // namespace
+
+std::vector<std::optional<Binary>> CompilerPool::build(const Subject& subject,
+                                                       const std::vector<ProgramSpec>& specs) {
+  std::vector<std::optional<Binary>> binaries(specs.size());
+  const size_t count = std::min({specs.size(), usable_cores(), most_helpers,
+                                 std::max(helpers_at_first, 2 * helpers_.size())});
+  if (count < 2 || (helpers_.empty() && specs.size() < helpers_at_first)) return binaries;
+  while (helpers_.size() < count)
+    helpers_.emplace_back(Duration::max(), nullptr, fs::canonical("/proc/self/exe"));
+
+  for (size_t at = 0; at < count; ++at) helpers_[at].start_early();
+  // From the back, since the most elaborate programs come last.
+  std::atomic<size_t> taken = 0;
+  std::vector<std::future<void>> threads;
+  for (size_t helper = 0; helper < count; ++helper) {
+    threads.push_back(std::async(std::launch::async, [&, helper] {
+      for (size_t number = 0; (number = ++taken) <= specs.size();) {
+        const size_t at = specs.size() - number;
+        auto answer = helpers_[helper].ask({subject, BuildProgram{specs[at]}}, std::nullopt,
+                                           Clock::time_point::max());
+        if (auto* binary = std::get_if<Binary>(std::get_if<Reply>(&answer)))
+          binaries[at] = std::move(*binary);
+      }
+    }));
+  }
+  for (std::future<void>& thread : threads) thread.get();
+  return binaries;
+}
+
+}  // namespace lwstune
