@@ -1,6 +1,7 @@
 #include "bench/judge.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "common/settings.hpp"
 

@@ -63,7 +63,8 @@ Notes read_notes(const fs::path& file, std::vector<DeviceFacts>& devices) {
   try {
     while (const std::optional<Json> note = take_frame(stream)) {
       if (note->is_array() && note->size() == 3) {
-        notes.samples.insert({note->at(1), {note->at(0), note->at(2)}});
+        notes.samples.emplace(note->at(1).get<size_t>(),
+                              std::pair(note->at(0).get<size_t>(), note->at(2).get<std::string>()));
       } else if (note->is_array()) {
         notes.results[note->at(0)] = note->at(1).get<Result>();
       } else if (const auto facts = note->get<DeviceFacts>();

@@ -44,10 +44,11 @@ TEST_F(ProgramIds, FollowHeadersButNotTheirFolder) {
 
 TEST_F(ProgramIds, FollowIncludesThatMacrosName) {
   const auto identity = [&](const std::string& include) {
-    return identify(
-        {.code = "#define TEXT(x) #x\n#define FILE_OF(x) TEXT(FOLDER/x)\n#include " + include,
-         .options = "-DFOLDER=sub",
-         .directory = path("")});
+    return identify({.code = "#define QUOTED(x) #x\n#define TEXT(x) QUOTED(x)\n#define FILE_OF(x) "
+                             "TEXT(FOLDER/x)\n#include " +
+                             include,
+                     .options = "-DFOLDER=sub",
+                     .directory = path("")});
   };
   write("sub/a.h", "int a;");
   const Identity before = identity("FILE_OF(a.h)");

@@ -75,22 +75,24 @@ void copy_questions() {
 // The argument names the kernel.
 void special() {
   const Host host;
-  const cl::Program program = host.build(argument == "counts" ? R"(
-global uint seen[4096];
-kernel void counts(global uint* out, global const uint* in, int steps) { out[get_global_id(0)] = seen[get_global_id(0)] = in[0] * steps; }
-kernel void reads(global uint* out, global const uint* in, int steps) { out[get_global_id(0)] += seen[get_global_id(0)]; })"
-                                                              : R"(
-#define KERNEL(name) kernel void name(global uint* out, global const uint* in, int steps)
-KERNEL(prints) { out[get_global_id(0)] += steps; if (get_global_id(0) == 9) printf("%d\n", steps); }
-KERNEL(reads) { out[get_global_id(0)] += in[get_global_id(0)] * steps; }
-KERNEL(calls) { reads(out, in, steps + 1); }
-KERNEL(swaps) {
+  const std::map<std::string, std::string> sources{
+      {"counts", R"(global uint seen[4096];
+KERNEL(counts) { out[get_global_id(0)] = seen[get_global_id(0)] = in[0] * steps; }
+KERNEL(reads) { out[get_global_id(0)] += seen[get_global_id(0)]; })"},
+      {"prints", R"(KERNEL(prints) { if (++out[get_global_id(0)] == 9) printf("%d\n", steps); })"},
+      {"calls", R"(KERNEL(reads) { out[get_global_id(0)] += in[get_global_id(0)] * steps; }
+KERNEL(calls) { reads(out, in, steps + 1); })"},
+      {"swaps", R"(KERNEL(swaps) {
   local uint tile[2];
   tile[get_local_id(0)] = in[get_global_id(0)] * steps;
   barrier(CLK_LOCAL_MEM_FENCE);
   out[get_global_id(0)] += tile[1 - get_local_id(0)];
-})",
-                                         argument == "counts" ? "-cl-std=CL2.0" : "");
+})"}};
+  const cl::Program program = host.build(
+      "#define KERNEL(name) kernel void name(global uint* out, global const uint* in, int "
+      "steps)\n" +
+          sources.at(argument),
+      argument == "counts" ? "-cl-std=CL2.0" : "");
   const cl::Buffer out = host.buffer(count);
   const cl::Buffer in = host.buffer(count);
   for (int round = 0; round < 2; ++round)

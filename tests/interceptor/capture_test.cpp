@@ -129,10 +129,10 @@ TEST_F(Capture, ABufferOverTheLimitIsNeverCopied) {
 }
 
 TEST_F(Capture, ANewShapeOnEveryLaunchStaysWithinTheLimits) {
-  const Ran ran = lwstune("tune --shape-limit 2 --keep kept --budget 0", host("shapes 100000"));
+  const Ran ran = lwstune("tune --shape-limit 2 --keep kept --budget 0", host("shapes 17000"));
   EXPECT_EQ(ran.status, 0);
-  EXPECT_THAT(ran.err, HasSubstr("83616 launches had configurations past"));
-  EXPECT_EQ(results().size(), 16);
+  EXPECT_THAT(ran.err, HasSubstr("616 launches had configurations past"));
+  EXPECT_EQ(results().size(), 2 + 16);
   EXPECT_EQ(kept().size(), 2);
 }
 

@@ -160,10 +160,10 @@ INSTANTIATE_TEST_SUITE_P(Disguises, HiddenGroupCall,
 TEST_F(ShapeProof, ClearsOnlyAtomicsThatAddToGlobalIntegersAndIgnoreTheResult) {
   const std::pair<const char*, bool> uses[] = {
       {"atomic_inc(p); atomic_sub(p + 1, 2);", true},
-      {"atomic_fetch_add_explicit((global atomic_int*)p, 1, memory_order_relaxed, "
+      {"atomic_fetch_add_explicit((volatile global atomic_int*)p, 1, memory_order_relaxed, "
        "memory_scope_device);",
        true},
-      {"atomic_fetch_add_explicit((global atomic_int*)p, 1, memory_order_relaxed, "
+      {"atomic_fetch_add_explicit((volatile global atomic_int*)p, 1, memory_order_relaxed, "
        "memory_scope_work_group);",
        false},
       {"p[1] = atomic_inc(p);", false},
@@ -175,7 +175,7 @@ TEST_F(ShapeProof, ClearsOnlyAtomicsThatAddToGlobalIntegersAndIgnoreTheResult) {
     const bool is_attribute = use[0] == '_';
     const std::string code = fmt::format("{} kernel void k(global int* p) {{ {} }}",
                                          is_attribute ? use : "", is_attribute ? "" : use);
-    EXPECT_EQ(verdicts(code, {"k"}, "-cl-std=CL2.0").front().empty(), is_cleared) << use;
+    EXPECT_EQ(verdicts(code, {"k"}, "-cl-std=CL3.0").front().empty(), is_cleared) << use;
   }
 }
 

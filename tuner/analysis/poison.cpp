@@ -84,6 +84,12 @@ constexpr std::string_view harmless_builtins =
     "__builtin_huge_valf __builtin_nanf __builtin_convertvector __builtin_shufflevector "
     "__builtin_memcpy __builtin_offsetof __builtin_prefetch work_group_size_hint work_group_size";
 
+// OpenCL C 1.2 has no variadic macros. Every compiler takes them, but some only when told to.
+std::string allowing_variadic(const std::string& definitions) {
+  return "#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n" +
+         definitions + "#pragma clang diagnostic pop\n";
+}
+
 bool is_vendors(std::string_view name) {
   static const std::vector<std::string> prefixes = words(vendor_prefixes);
   static const std::vector<std::string> harmless = words(harmless_builtins);
@@ -170,7 +176,7 @@ std::string poison(const Names& names, std::string_view parameters) {
     lines += fmt::format("#undef {0}\n#define {0}{2} _Pragma(\"GCC error \\\"{1}{0}\\\"\") @\n",
                          name, marker, parameters);
   }
-  return lines;
+  return parameters.empty() ? lines : allowing_variadic(lines);
 }
 
 std::string admit_only_atomic_additions() {
@@ -197,11 +203,11 @@ std::string admit_only_atomic_additions() {
            "lwstune_add(at))");
   for (const std::string& name : words("volatile __volatile __volatile__"))
     lines += fmt::format("#undef {0}\n#define {0} const\n", name);
-  return lines + R"(#define LWSTUNE_SCOPE(order, scope, ...) lwstune_wide_##scope
+  return allowing_variadic(lines + R"(#define LWSTUNE_SCOPE(order, scope, ...) lwstune_wide_##scope
 #define lwstune_wide_memory_scope_device 0
 #define lwstune_wide_memory_scope_all_svm_devices 0
 #define lwstune_wide_memory_scope_all_devices 0
-)";
+)");
 }
 
 std::vector<std::string> names_in_log(std::string_view log) {

@@ -13,6 +13,7 @@ CandidatePrograms::Built CandidatePrograms::build_one(const ProgramSpec& spec,
                                                       std::optional<Binary> binary) const {
   Built built{.binary = std::move(binary)};
   try {
+    if (built.binary && built.binary->bytes.empty()) fail("it took too long to compile");
     if (built.binary) {
       built.program = lwstune::build(measurement_.context(), measurement_.device().handle,
                                      {CodeKind::binary, built.binary->bytes, spec.options});
@@ -39,7 +40,7 @@ void CandidatePrograms::build(const std::vector<Candidate>& candidates) {
   measurement_.during(Step::building, nullptr, [&] {
     std::vector<std::optional<Binary>> binaries(specs.size());
     if (measurement_.build_elsewhere && specs.size() > 1)
-      binaries = measurement_.build_elsewhere(specs);
+      binaries = measurement_.build_elsewhere(specs, candidates.front().specialization != nullptr);
     // One that failed elsewhere is built here too, for its log.
     std::vector<std::future<Built>> builds;
     for (size_t at = 0; at < specs.size(); ++at) {

@@ -48,9 +48,10 @@ struct VariedRun {
 // The candidate is null unless the step is `launching`.
 using StepCallback = std::function<void(Step, const Candidate*, const std::optional<VariedRun>&)>;
 
-// Builds programs in other processes. Gives nothing for one that it could not build.
-using BuildElsewhere =
-    std::function<std::vector<std::optional<Binary>>(const std::vector<ProgramSpec>&)>;
+// Builds programs in other processes. Gives nothing for one that it could not build. With
+// `may_give_up`, it gives a binary without bytes for one that takes far longer than the rest.
+using BuildElsewhere = std::function<std::vector<std::optional<Binary>>(
+    const std::vector<ProgramSpec>&, bool may_give_up)>;
 
 // A profiling queue on a device, and the means to save, restore and compare memory without taking
 // it off that device. Nothing here waits but `read`, `differ` and `finish`.

@@ -36,11 +36,13 @@ std::vector<Specialization> first_copies(const PossibleRewrites& possible,
   if (is_cpu && all.has_virtual_ids && level > Level::fast)
     copies.emplace_back(all).has_virtual_ids = false;
   copies.push_back(all);
-  if (possible.has_loop && !(is_cpu && is_brief)) copies.push_back(with_unroll(all, 16));
-  if (possible.has_loop && !is_brief) copies.push_back(with_unroll(all, 64));
+  if (possible.may_unroll && !(is_cpu && is_brief)) copies.push_back(with_unroll(all, 16));
+  if (possible.may_unroll && !is_brief) copies.push_back(with_unroll(all, 64));
 
   const size_t spare =
-      possible.global.items() / (device.compute_units * (is_cpu ? 1 : items_to_fill));
+      !possible.may_merge_items
+          ? 0
+          : possible.global.items() / (device.compute_units * (is_cpu ? 1 : items_to_fill));
   for (uint32_t axis = 0; all.has_virtual_ids && axis < possible.global.dims(); ++axis) {
     for (const uint32_t items : {2U, 4U}) {
       const bool is_wanted = is_brief ? items == 4 && axis + 1 == possible.global.dims() : true;
@@ -60,7 +62,7 @@ std::vector<Specialization> further_copies(const PossibleRewrites& possible,
   std::vector<Specialization> copies;
   if (leader.items == 4 && possible.global[leader.axis] >= 8)
     copies.push_back(with_items(leader, leader.axis, 8, leader.is_interleaved));
-  if (leader.items > 1 && possible.has_loop) copies.push_back(with_unroll(leader, 16));
+  if (leader.items > 1 && possible.may_unroll) copies.push_back(with_unroll(leader, 16));
   if (leader.unroll == 16) copies.push_back(with_unroll(leader, 8));
   if (leader.unroll != 0) copies.push_back(with_unroll(leader, 32));
   return copies;

@@ -10,7 +10,8 @@ namespace lwstune {
 // The rewrites that are safe for a configuration and might help it.
 struct PossibleRewrites {
   Specialization all;  // With every pointer, constant and id rewrite that is allowed, and one item.
-  bool has_loop = false;
+  bool may_unroll = false;
+  bool may_merge_items = true;
   Size global;
 };
 

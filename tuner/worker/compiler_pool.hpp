@@ -12,7 +12,7 @@ class CompilerPool {
  public:
   // `subject` tells the helpers the device and the folder.
   std::vector<std::optional<Binary>> build(const Subject& subject,
-                                           const std::vector<ProgramSpec>& specs);
+                                           const std::vector<ProgramSpec>& specs, bool may_give_up);
 
  private:
   std::deque<Supervisor> helpers_;

@@ -17,6 +17,13 @@ namespace {
 // A copy computes ids in 32 bits, and pads its range.
 constexpr size_t longest_axis = size_t{1} << 30;
 
+// Below the level `wide`, a rewrite is not compiled again for a kernel that it has failed this
+// often.
+constexpr int most_losses = 2;
+
+// In one run of the program. Loading a copy can cost its first launch as much.
+constexpr Duration least_saving = std::chrono::microseconds(25);
+
 bool overlap(const Launch& launch, const MemoryArgument& a, const MemoryArgument& b) {
   const auto end_of = [&](const MemoryArgument& part) {
     return part.size.count != 0 ? part.origin + part.size : launch.memory[part.index].size;
@@ -38,7 +45,10 @@ class CopyTuning {
       : job_(job), group_(group), launches_(group.launches), plain_(plain) {}
 
   std::optional<Tuning> run() {
-    if (!admit()) return std::nullopt;
+    if (is_too_little(
+            saving(plain_.result.comparison.gain(), 2 * plain_.result.comparison.gain())) ||
+        !admit())
+      return std::nullopt;
     find_rewrites();
     // Constants let a compiler fold arithmetic, which can change its rounding. The rest may still
     // do.
@@ -49,6 +59,7 @@ class CopyTuning {
       programs.add({}, job_.baseline_program());
       const SearchResult found = search(programs);
       plain_.landscape.add(found.landscape);
+      count_losses(found);
       if (found.reason == Reason::out_of_time) throw SkipLaunch(found.reason);
       bool has_differed = found.reason == Reason::output_differs;
       try {
@@ -120,7 +131,29 @@ class CopyTuning {
         all.restricted.insert(index);
     }
     if (all.memory.size() < 2) all.restricted.clear();
-    problem_.possible = {all, job_.analyzer().mentions(launch.kernel, "for"), launch.global};
+    const Losses losses =
+        job_.request.level < Level::wide ? job_.work.losses[launch.kernel] : Losses{};
+    problem_.possible = {
+        all, losses.unroll < most_losses && job_.analyzer().mentions(launch.kernel, "for"),
+        losses.items < most_losses, launch.global};
+  }
+
+  void count_losses(const SearchResult& found) {
+    Losses& losses = job_.work.losses[first().kernel];
+    const auto count = [&](int& own, const auto& has) {
+      if (std::ranges::any_of(problem_.copies, has))
+        own = has(found.candidate.program_key().second) ? 0 : own + 1;
+    };
+    count(losses.unroll, [](const Specialization& copy) { return copy.unroll > 0; });
+    count(losses.items, [](const Specialization& copy) { return copy.items > 1; });
+  }
+
+  // Zero if the program's times are not known.
+  Duration saving(double from, double to) const {
+    return scaled(group_.usage.time, 1 / from - 1 / to);
+  }
+  bool is_too_little(Duration saved) const {
+    return group_.usage.time > Duration{} && saved < least_saving;
   }
 
   ProgramSpec spec_of(const Candidate& candidate) const {
@@ -151,7 +184,9 @@ class CopyTuning {
     Finalists finalists{programs, found.candidate, found.comparison};
     const Comparison whole = weigh(launches_, test_on_each(job_, launches_, finalists));
     const double size_gain = plain_.result.comparison.gain();
-    if (whole.gain() < least_gain * size_gain) return std::nullopt;
+    if (whole.gain() < least_gain * size_gain || is_too_little(saving(size_gain, whole.gain())) ||
+        is_within_noise(job_, found.comparison))
+      return std::nullopt;
     check_varied_inputs(job_, launches_, finalists);
 
     Tuning copy{plain_.result, plain_.landscape};
@@ -168,8 +203,7 @@ class CopyTuning {
                   copy_name);
     }
     // The program's own stored binary, which spares every run a build, helps to repay it.
-    const Duration saved = scaled(group_.usage.time, 1 / size_gain - 1 / whole.gain()) +
-                           job_.program.builds.of({}).build_time;
+    const Duration saved = saving(size_gain, whole.gain()) + job_.program.builds.of({}).build_time;
     if (group_.usage.time > Duration{} && load_time > saved + std::chrono::milliseconds(5))
       return std::nullopt;
 

@@ -80,9 +80,9 @@ class Worker {
       // A CPU driver's binary lacks the code for the sizes that run after it is loaded.
       BuildElsewhere elsewhere;
       if (device.facts.type != DeviceType::cpu)
-        elsewhere = [this](const std::vector<ProgramSpec>& specs) {
+        elsewhere = [this](const std::vector<ProgramSpec>& specs, bool may_give_up) {
           return pool_.build({{subject_.workloads.front()}, subject_.device, subject_.is_strict},
-                             specs);
+                             specs, may_give_up);
         };
       return engine_.emplace(
           std::move(device), [this](auto... step) { heartbeat_.enter(step...); }, elsewhere);

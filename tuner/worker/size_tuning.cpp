@@ -41,6 +41,7 @@ class SizeTuning {
     tuning_.landscape = std::move(found->landscape);
     result.candidate = baseline_of(first());
     if (found->reason != Reason::none) throw SkipLaunch(found->reason, detail);
+    if (is_within_noise(job_, found->comparison)) throw SkipLaunch(Reason::no_gain);
 
     Finalists finalists{job_.program.builds, found->candidate, found->comparison, runners_up_};
     std::vector<PairedTest> tests = test_on_each(job_, launches_, finalists);

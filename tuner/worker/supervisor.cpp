@@ -119,7 +119,7 @@ WorkerFailure Supervisor::kill_worker(WorkerFailure::Kind kind) {
 
 std::variant<Reply, WorkerFailure> Supervisor::ask(const Order& order,
                                                    const std::optional<Origin>& origin,
-                                                   Clock::time_point deadline) {
+                                                   const Deadline& deadline) {
   for (int attempt = 1;; ++attempt) {
     // An earlier order's kernel may have spoilt this worker's memory, and that is not this order's
     // fault.
@@ -135,7 +135,7 @@ std::variant<Reply, WorkerFailure> Supervisor::ask(const Order& order,
 
 std::variant<Reply, WorkerFailure> Supervisor::ask_once(const Order& order,
                                                         const std::optional<Origin>& origin,
-                                                        Clock::time_point deadline) {
+                                                        const Deadline& deadline) {
   if (worker_ != 0 && origin != origin_) kill_worker(WorkerFailure::Kind::stopped);
   if (worker_ == 0) start(origin);
   heartbeat_->enter(Step::other);
@@ -152,7 +152,7 @@ std::variant<Reply, WorkerFailure> Supervisor::ask_once(const Order& order,
     const Clock::time_point now = Clock::now();
     const uint64_t before = std::exchange(beats, heartbeat_->beats());
     if (before != beats || heartbeat_->step() != Step::launching) last_beat = now;
-    if (stop_signal() != 0 || now >= deadline) return kill_worker(WorkerFailure::Kind::stopped);
+    if (stop_signal() != 0 || now >= deadline()) return kill_worker(WorkerFailure::Kind::stopped);
     const std::optional<VariedRun> varied = heartbeat_->varied();
     if (now - last_beat > std::min(launch_timeout_, varied ? varied->timeout : launch_timeout_))
       return kill_worker(WorkerFailure::Kind::hung);

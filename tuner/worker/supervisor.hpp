@@ -45,12 +45,18 @@ class Supervisor {
   // Sends an order and waits for the reply. The worker is killed at the deadline, when a launch
   // hangs, or when a signal asks this process to stop.
   std::variant<Reply, WorkerFailure> ask(const Order& order, const std::optional<Origin>& origin,
-                                         Clock::time_point deadline);
+                                         Clock::time_point deadline) {
+    return ask(order, origin, [deadline] { return deadline; });
+  }
+  // With a deadline that may move.
+  using Deadline = std::function<Clock::time_point()>;
+  std::variant<Reply, WorkerFailure> ask(const Order& order, const std::optional<Origin>& origin,
+                                         const Deadline& deadline);
 
  private:
   std::variant<Reply, WorkerFailure> ask_once(const Order& order,
                                               const std::optional<Origin>& origin,
-                                              Clock::time_point deadline);
+                                              const Deadline& deadline);
   void start(const std::optional<Origin>& origin);
   // Kills the worker and its children, and reports what it was doing.
   WorkerFailure kill_worker(WorkerFailure::Kind kind);

@@ -21,12 +21,19 @@ struct KnownProgram {
   std::optional<TypeNames> type_names;
 };
 
+// How often in a row a kernel's searches have tried a rewrite in vain.
+struct Losses {
+  int unroll = 0;
+  int items = 0;
+};
+
 // What is kept for one device between jobs.
 struct DeviceWork {
   MeasurementContext measurement;
   Phases phases;  // Of the current job.
   VariedContents varied_contents;
   std::optional<bool> compiling_finds_errors;
+  std::map<std::string, Losses> losses;  // By kernel.
 };
 
 // Adds the time of its scope to one phase, less the time that nested timers have already counted.

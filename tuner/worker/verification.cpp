@@ -115,4 +115,9 @@ void check_varied_inputs(TuningJob& job, std::span<const Launch> launches, Final
   }
 }
 
+bool is_within_noise(const TuningJob& job, const Comparison& comparison) {
+  return job.device().type == DeviceType::gpu && job.first().captured &&
+         comparison.baseline - comparison.tuned < std::chrono::nanoseconds(700);
+}
+
 }  // namespace lwstune

@@ -29,4 +29,8 @@ Comparison weigh(std::span<const Launch> launches, std::span<const PairedTest> t
 // differs.
 void check_varied_inputs(TuningJob& job, std::span<const Launch> launches, Finalists& finalists);
 
+// A GPU's shortest launches vary by more than this gain from one process to the next, so it would
+// not carry over to the program.
+bool is_within_noise(const TuningJob& job, const Comparison& comparison);
+
 }  // namespace lwstune
