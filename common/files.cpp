@@ -104,6 +104,12 @@ void append_file(const fs::path& path, std::string_view bytes) {
   write_at_end(path, bytes);
 }
 
+void share_file(const fs::path& path) {
+  const mode_t mask = umask(0);
+  umask(mask);
+  if (chmod(path.c_str(), 0666 & ~mask) != 0) fail_on_file("write", path);
+}
+
 void grow_file(const fs::path& path, size_t size) {
   check_size_limit(path, size);
   const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));

@@ -51,6 +51,9 @@ std::string read_file(const fs::path& path, Bytes limit = {UINT64_MAX});
 // Replaces the file atomically: readers never see part of it.
 void write_file(const fs::path& path, std::string_view bytes);
 void append_file(const fs::path& path, std::string_view bytes);
+
+// For a file that is meant for others: gives it the permissions that the umask allows.
+void share_file(const fs::path& path);
 // Adds zeros up to that size, and reserves the disk space for them.
 void grow_file(const fs::path& path, size_t size);
 void make_private_folders(const fs::path& path);

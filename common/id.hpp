@@ -21,6 +21,18 @@ using ProgramId = Id<struct ProgramTag>;
 using KernelId = Id<struct KernelTag>;
 using ConfigId = Id<struct ConfigTag>;
 
+// What identifies the code of one kernel.
+struct CodeIds {
+  ProgramId program;
+  KernelId kernel{};        // Empty where only the whole program can be identified.
+  ProgramId old_program{};  // Under which a store of format 1 has it. Empty if that is `program`.
+};
+
+// A kernel's id is a digest of its source, a dash, and a digest of its build options.
+inline std::string_view source_part(std::string_view id) {
+  return id.substr(0, id.find('-'));
+}
+
 // 128 bits of XXH3, as 32 hex digits.
 std::string digest(std::string_view bytes);
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@
 namespace lwstune {
 
 using Variables = std::map<std::string, std::string>;
+
+// The text of every file that an #include could reach, by the name or the macros in the directive.
+using Headers = std::map<std::string, std::set<std::string>>;
 
 enum class CodeKind : uint8_t { source, binary, il };
 constexpr std::array<std::string_view, 3> names(CodeKind /*tag*/) {

@@ -60,6 +60,7 @@ constexpr size_t reason_count = static_cast<size_t>(Reason::count_);
 
 struct Explanation {
   std::string_view name;
+  std::string_view words;  // For a table's cell.
   std::string_view sentence;
   std::string_view remedy;  // Empty where there is none.
 };

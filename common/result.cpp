@@ -6,7 +6,7 @@ namespace lwstune {
 
 ConfigId Config::id() const {
   Hasher hasher;
-  hasher.add(kernel_id.empty() ? program.text : kernel_id.text);
+  hasher.add(code());
   hasher.add(kernel).add(shape.global.text()).add(shape.baseline.text());
   return {hasher.add(shape.has_offset ? "offset" : "").add(terms).finish()};
 }

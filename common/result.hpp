@@ -29,8 +29,19 @@ struct Config {
   std::string terms;  // The caller's search options (see `terms_of`); empty if intercepted.
   // Identifies just the code that can affect this kernel. If empty, `program` is used instead.
   KernelId kernel_id;
+  ProgramId old_program{};  // See `CodeIds`. It is not stored.
 
+  static Config of(const CodeIds& ids, std::string kernel, const Shape& shape,
+                   std::string terms = {}) {
+    return {ids.program, std::move(kernel), shape, std::move(terms), ids.kernel, ids.old_program};
+  }
+
+  const std::string& code() const { return kernel_id.empty() ? program.text : kernel_id.text; }
   ConfigId id() const;
+  // What `id` was in stores of format 1.
+  ConfigId old_id() const {
+    return Config{old_program.empty() ? program : old_program, kernel, shape, terms}.id();
+  }
   // A rule stands for every global work size from this one up to `shape.global`. NULL if this is no
   // rule.
   Size span_start() const;
@@ -131,11 +142,15 @@ struct Result : Verdict {
   Duration cost{};  // Wall time spent on it.
   Usage usage;
   Bytes capture_bytes;
+  std::string
+      arguments;        // A digest of those of its first launch, or of those in its workload file.
   std::string command;  // A digest of the command line that launched it.
   Date date{};
   Date superseded{};  // When newer code of the kernel took its place; zero if none has.
 
   static Result pending(const DeviceId& device, const Config& config);
+
+  bool is_superseded() const { return superseded != Date{}; }
   // Whether `config_id` is a name that a library user chose, rather than a hash of `config`.
   bool has_own_id() const { return config.program.empty(); }
   const std::string& label() const { return has_own_id() ? config_id.text : config.kernel; }

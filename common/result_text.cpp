@@ -47,14 +47,15 @@ std::string gain_text(const Comparison& comparison) {
                      comparison.gain_high);
 }
 
-std::string verdict_text(const Result& result) {
+std::string verdict_text(const Result& result, bool in_words) {
   constexpr size_t longest_detail = 40;
   if (result.outcome == Outcome::tuned)
     return gain_text(result.comparison) + (result.trusted ? ", trusted" : "");
   const bool is_short = !result.detail.empty() && result.detail.size() <= longest_detail &&
-                        !contains(result.detail, "\n");
+                        result.reason != Reason::no_source && !contains(result.detail, "\n");
   return fmt::format("{}{}{}", result.outcome == Outcome::pending ? "pending: " : "",
-                     name_of(result.reason), is_short ? " (" + result.detail + ")" : "");
+                     in_words ? explain(result.reason).words : name_of(result.reason),
+                     is_short ? " (" + result.detail + ")" : "");
 }
 
 std::string decision_text(const Result& result) {
@@ -62,7 +63,7 @@ std::string decision_text(const Result& result) {
       result.candidate.variant ? values_text(result.candidate.parameters()) : winner_text(result);
   const std::string verdict =
       is_fault(result.reason) ? fmt::format("{}: {:.200}", name_of(result.reason), result.detail)
-                              : verdict_text(result);
+                              : verdict_text(result, false);
   return printable(fmt::format("{} {}: {}{}{}", result.label(), global_text(result.config), choice,
                                choice.empty() ? "" : ", ", verdict));
 }

@@ -20,8 +20,8 @@ std::string global_text(const Config& config);
 std::string winner_text(const Result& result);
 // The gain and its 95% interval: "1.25x (1.20 to 1.31)".
 std::string gain_text(const Comparison& comparison);
-// The gain of a tuned result, or else the reason that it is not tuned.
-std::string verdict_text(const Result& result);
+// The gain of a tuned result, or else the reason that it is not tuned. Logs have the reason's code.
+std::string verdict_text(const Result& result, bool in_words = true);
 // One line for a log: the kernel, global work size, winner and verdict.
 std::string decision_text(const Result& result);
 

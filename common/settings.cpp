@@ -78,7 +78,8 @@ constexpr Setting table[] = {
      into<&Settings::budget>},
     {"seed", "N", "1", "The seed of the search", into<&Settings::seed>},
     {"trust", "", "0",
-     "Waive the shape proof, or with =NAME,... for those kernels; output is still compared",
+     "Waive the proof that the size cannot matter, or with =NAME,... for those kernels; output is "
+     "still compared",
      assign_trust},
     {"kernel", "TEXT,...", "", "Only kernels with one of these in their name",
      into<&Settings::kernel>},
@@ -93,7 +94,8 @@ constexpr Setting table[] = {
     {"no-binaries", "", "0", "Neither store nor serve compiled programs",
      into<&Settings::no_binaries>},
     {"no-split", "", "0", "Never launch a range in pieces", into<&Settings::no_split>},
-    {"nearest", "", "0", "Give an unseen shape a size derived from its nearest tuned ones",
+    {"nearest", "", "0",
+     "Give an unseen global work size a local one derived from the nearest tuned ones",
      into<&Settings::nearest>},
     {"keep", "FOLDER", "", "Keep captures here as workload files; they hold the program's data",
      into<&Settings::keep>},
@@ -114,13 +116,13 @@ constexpr Setting table[] = {
      into<&Settings::lock_folder>},
 };
 
+}  // namespace
+
 std::string default_store() {
   const std::string cache = variable("XDG_CACHE_HOME");
   // The XDG specification says to ignore a relative path.
   return (cache.starts_with('/') ? cache : variable("HOME") + "/.cache") + "/lwstune/store.db";
 }
-
-}  // namespace
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);

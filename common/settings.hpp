@@ -92,4 +92,6 @@ std::span<const Setting> settings_table();
 // The value of an environment variable; empty when it is not set.
 std::string variable(const char* name);
 
+std::string default_store();
+
 }  // namespace lwstune

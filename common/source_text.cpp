@@ -1,6 +1,7 @@
 #include "common/source_text.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/text.hpp"
 
@@ -106,12 +107,13 @@ std::vector<Token> tokenize(std::string_view text) {
   return tokens;
 }
 
-std::vector<std::string> option_words(std::string_view options) {
+std::vector<std::string> option_words(std::string_view options, bool keeps_quotes) {
   std::vector<std::string> found(1);
   bool quoted = false;
   for (const char c : options) {
     if (c == '"') {
       quoted = !quoted;
+      if (keeps_quotes) found.back() += c;
     } else if (quoted || static_cast<unsigned char>(c) > ' ') {
       found.back() += c;
     } else if (!found.back().empty()) {
@@ -129,6 +131,16 @@ std::vector<std::string> include_folders(std::string_view options) {
     folders.push_back(list[at] == "-I" && at + 1 < list.size() ? list[++at] : list[at].substr(2));
   }
   return folders;
+}
+
+std::string without_include_folders(std::string_view options) {
+  std::string rest;
+  bool is_folder = false;
+  for (const std::string& word : option_words(options, true)) {
+    if (!std::exchange(is_folder, word == "-I") && !word.starts_with("-I") && !word.empty())
+      rest += word + ' ';
+  }
+  return rest;
 }
 
 bool has_trigraph(std::string_view source) {

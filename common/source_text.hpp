@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,8 @@ namespace lwstune {
 
 // Just enough of the preprocessor's first phases to find names and directives. Conditions are
 // never evaluated: only the device's compiler knows its own macros.
+
+using Names = std::set<std::string, std::less<>>;
 
 struct Token {
   enum class Kind : uint8_t { name, number, literal, header, symbol };
@@ -31,7 +34,10 @@ std::vector<Token> tokenize(std::string_view text);
 std::string rest_of_line(const std::vector<Token>& tokens, size_t start);
 
 // Splits build options at blanks outside double quotes, as drivers do.
-std::vector<std::string> option_words(std::string_view options);
+std::vector<std::string> option_words(std::string_view options, bool keeps_quotes = false);
+
+// The options without any -I and its folder.
+std::string without_include_folders(std::string_view options);
 
 // What follows each -I.
 std::vector<std::string> include_folders(std::string_view options);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 
 #include "common/files.hpp"
 #include "common/random.hpp"
@@ -67,8 +68,33 @@ Shape Launch::shape() const {
   return {global, baseline, is_offset(offset)};
 }
 
-Config Launch::config(const ProgramId& id) const {
-  return {id, kernel, shape(), space ? terms_of(*space) : terms_of(fit, candidates)};
+Config Launch::config(const CodeIds& ids) const {
+  return Config::of(ids, kernel, shape(), space ? terms_of(*space) : terms_of(fit, candidates));
+}
+
+std::string digest_of_arguments(const Launch& launch) {
+  Hasher hasher;
+  for (const Argument& argument : launch.arguments) {
+    if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) hasher.add(scalar->bytes);
+    if (const auto* local = std::get_if<LocalArgument>(&argument))
+      hasher.add(fmt::format("{} {}", local->size.count, local->expression));
+    if (const auto* part = std::get_if<MemoryArgument>(&argument))
+      hasher.add(fmt::format("{} {} {}", part->index, part->origin.count, part->size.count));
+    if (const auto* sampler = std::get_if<SamplerArgument>(&argument))
+      hasher.add(
+          fmt::format("{} {} {}", sampler->normalized, sampler->addressing, sampler->filter));
+  }
+  for (const Memory& memory : launch.memory) {
+    hasher.add(std::to_string(memory.size.count)).add(content_key(memory));
+    if (const auto* constant = std::get_if<ConstantFill>(&memory.fill))
+      hasher.add(fmt::format("{}", constant->value));
+    if (const auto* file = std::get_if<FileFill>(&memory.fill)) {
+      std::string start(std::min<uint64_t>(memory.size.count, 1 << 16), '\0');
+      std::ifstream(file->path, std::ios::binary).read(start.data(), std::ssize(start));
+      hasher.add(start);
+    }
+  }
+  return hasher.finish();
 }
 
 std::string terms_of(Fit fit, const std::vector<Size>& candidates) {

@@ -81,6 +81,7 @@ struct Provenance {
   uint32_t compute_units = 0;  // Needed to create a sub-device again.
   ProgramId program;
   Origin origin;
+  KernelId kernel{};
 };
 
 // One launch, with all that is needed to repeat it. Without a kernel it only asks for a build.
@@ -102,7 +103,7 @@ struct Launch {
 
   NDRange range() const { return {offset, global, baseline}; }
   Shape shape() const;
-  Config config(const ProgramId& id) const;
+  Config config(const CodeIds& ids) const;
 };
 
 constexpr std::array<std::string_view, 3> names(Fit /*tag*/) {
@@ -113,6 +114,9 @@ constexpr std::array<std::string_view, 3> names(Fit /*tag*/) {
 std::string terms_of(Fit fit, const std::vector<Size>& candidates);
 // `Config::terms` for a kernel with parameters: a hash of its whole search space.
 std::string terms_of(const Space& space);
+
+// Of the arguments that a workload file gives a launch. Of a data file only the start counts.
+std::string digest_of_arguments(const Launch& launch);
 
 // The initial contents of a buffer or image.
 std::string contents(const Memory& memory);

@@ -8,6 +8,7 @@
 
 #include "common/files.hpp"
 #include "common/id.hpp"
+#include "common/text.hpp"
 
 namespace lwstune {
 namespace {
@@ -62,6 +63,13 @@ std::string library_path(const void* address) {
   Dl_info library{};
   if (dladdr(address, &library) == 0 || library.dli_fname == nullptr) return {};
   return fs::absolute(library.dli_fname);
+}
+
+bool is_library_loaded(std::string_view part) {
+  const auto has_part = [](dl_phdr_info* library, size_t /*size*/, void* data) {
+    return contains(library->dlpi_name, *static_cast<std::string_view*>(data)) ? 1 : 0;
+  };
+  return dl_iterate_phdr(has_part, &part) != 0;
 }
 
 }  // namespace lwstune

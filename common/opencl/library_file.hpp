@@ -11,4 +11,7 @@ std::string library_build(const void* address);
 // The absolute path of the loaded library that holds `address`; empty if none does.
 std::string library_path(const void* address);
 
+// Whether any loaded library has this text in its path.
+bool is_library_loaded(std::string_view part);
+
 }  // namespace lwstune

@@ -94,12 +94,12 @@ Variables compiler_variables() {
   return variables_where(is_compiler_variable);
 }
 
-Provenance provenance(const DeviceFacts& device, const ProgramId& program) {
+Provenance provenance(const DeviceFacts& device, const CodeIds& ids) {
   // `api` points into the ICD loader unless another layer lies between; then record no loader.
   std::string loader = library_path(reinterpret_cast<const void*>(api.clGetPlatformIDs));
   if (!fs::path(loader).filename().native().starts_with("libOpenCL")) loader.clear();
-  return {device.id, device.compute_units, program,
-          Origin{loader, driver_variables(), thread_stack_size()}};
+  return {device.id, device.compute_units, ids.program,
+          Origin{loader, driver_variables(), thread_stack_size()}, ids.kernel};
 }
 
 Bytes thread_stack_size() {

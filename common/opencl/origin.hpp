@@ -16,7 +16,7 @@ Variables driver_variables();
 Variables compiler_variables();
 
 // The device, program and environment to record with a launch that this process captures.
-Provenance provenance(const DeviceFacts& device, const ProgramId& program);
+Provenance provenance(const DeviceFacts& device, const CodeIds& ids);
 
 // The default stack size of a new thread. CPU drivers keep a work-group's private memory there.
 Bytes thread_stack_size();

@@ -25,15 +25,17 @@ bool mentions_time(std::string_view text) {
 // search the include folders in different orders.
 class IncludeScanner {
  public:
-  explicit IncludeScanner(const ProgramSpec& program)
-      : directory_(program.directory),
+  IncludeScanner(const ProgramSpec& program, HeaderSource source)
+      : copies_(source == HeaderSource::copies ? &program.headers : nullptr),
+        directory_(program.directory),
         root_(program.root),
         folders_{directory_},
         linking_(program.linking) {
-    hasher_.add(program.code).add(program.options);
-    read_options(program.options);
+    add(program.code);
+    add_options(program.options);
     for (const auto& [name, value] : compiler_variables()) {
-      hasher_.add(name).add(value);
+      add(name);
+      add(value);
       read_options(value);
       if (!include_folders(value).empty()) leave_root(name);
     }
@@ -43,12 +45,26 @@ class IncludeScanner {
   }
 
   Identity finish() {
-    identity_.id = {hasher_.finish()};
+    identity_.old_id = {with_paths_.finish()};
+    identity_.id = folders_.size() == 1 || identity_.uses_paths || !identity_.unpinned.empty()
+                       ? identity_.old_id
+                       : ProgramId{without_paths_.finish()};
     if (!can_be_copied_ || !identity_.unpinned.empty()) identity_.files.clear();
     return std::move(identity_);
   }
 
  private:
+  void add(std::string_view field) {
+    with_paths_.add(field);
+    without_paths_.add(field);
+  }
+
+  void add_options(std::string_view options) {
+    with_paths_.add(options);
+    without_paths_.add(without_include_folders(options));
+    read_options(options);
+  }
+
   // For a path that the driver would not look for under `root_`.
   void leave_root(const std::string& construct) {
     can_be_copied_ = false;
@@ -76,6 +92,7 @@ class IncludeScanner {
       folders_.push_back(folder.starts_with('/') ? fs::path(root_ + folder) : directory_ / folder);
     }
     for (const std::string& word : option_words(options)) {
+      if (word.starts_with("-g") || contains(word, "__FILE")) identity_.uses_paths = true;
       if (word.starts_with("-i") || word.starts_with("--include") || word.starts_with('@')) {
         identity_.unpinned = word;
       }
@@ -83,13 +100,15 @@ class IncludeScanner {
   }
 
   void read_linking() {
-    hasher_.add("link").add(linking_->options);
+    add("link");
+    add(linking_->options);
     for (const auto& [code, options] : linking_->others) {
-      hasher_.add(code).add(options);
-      read_options(options);
+      add(code);
+      add_options(options);
     }
     for (const auto& [name, text] : linking_->headers) {
-      hasher_.add(name).add(text);
+      add(name);
+      add(text);
       identity_.headers[name].insert(*text);
       visit(text, directory_);
     }
@@ -114,14 +133,19 @@ class IncludeScanner {
   }
 
   void include(const std::string& name, const fs::path& own_folder) {
-    hasher_.add(name);
+    add(name);
     if (name.starts_with('/')) leave_root(name);
     follow(own_folder, name);
-    for (const fs::path& folder : folders_) follow(folder, name);
+    for (const fs::path& folder : folders_) {
+      without_paths_.add("next folder");
+      follow(folder, name);
+    }
   }
 
   void visit(std::string_view text, const fs::path& own_folder) {
     identity_.uses_time = identity_.uses_time || mentions_time(text);
+    identity_.uses_paths =
+        identity_.uses_paths || uses_name(text, {"__FILE__", "__BASE_FILE__", "__builtin_FILE"});
     const Includes includes = find_includes(text);
     if (!includes.unpinned.empty()) identity_.unpinned = includes.unpinned;
     texts_.push_back(text);
@@ -133,24 +157,27 @@ class IncludeScanner {
   void follow(const fs::path& folder, const std::string& name) {
     const fs::path path = folder / name;
     std::error_code absent;
-    if (!fs::is_regular_file(path, absent)) return;
+    if (copies_ != nullptr ? !copies_->contains(path) : !fs::is_regular_file(path, absent)) return;
     // Resolve only the folder: a symlinked header's includes are looked for beside the link.
     const auto [place, is_new] =
-        seen_.try_emplace(fs::canonical(path.parent_path()) / path.filename());
+        seen_.try_emplace(copies_ != nullptr ? path.lexically_normal()
+                                             : fs::canonical(path.parent_path()) / path.filename());
     std::string& text = place->second;
     try {
       if (seen_.size() > most_headers) fail("over {} headers", most_headers);
-      if (is_new) text = read_file(path, largest_header);
+      if (is_new) text = copies_ != nullptr ? *copies_->at(path) : read_file(path, largest_header);
       identity_.headers[name].insert(text);
       note_file(path, place->first, text);
+      without_paths_.add(text);
       if (!is_new) return;
-      hasher_.add(text);
+      with_paths_.add(text);
       visit(text, path.parent_path());
     } catch (const Error& error) {
       identity_.unpinned = error.what();
     }
   }
 
+  const std::map<std::string, SharedText>* copies_;
   fs::path directory_;
   std::string root_;
   std::vector<fs::path> folders_;
@@ -162,15 +189,32 @@ class IncludeScanner {
   std::map<fs::path, fs::path> plain_paths_;
   std::map<fs::path, fs::path> real_paths_;
   bool can_be_copied_ = true;
-  Hasher hasher_;
+  Hasher with_paths_;
+  Hasher without_paths_;
   Identity identity_;
 };
 
 }  // namespace
 
-Identity identify(const ProgramSpec& program) {
-  if (program.kind == CodeKind::source) return IncludeScanner(program).finish();
-  return {{Hasher().add(name_of(program.kind)).add(program.code).add(program.options).finish()}};
+Identity identify(const ProgramSpec& program, HeaderSource source) {
+  if (program.kind == CodeKind::source) return IncludeScanner(program, source).finish();
+  const ProgramId id{
+      Hasher().add(name_of(program.kind)).add(program.code).add(program.options).finish()};
+  return {.id = id, .old_id = id};
+}
+
+std::string all_options(const ProgramSpec& program) {
+  std::string options = program.options;
+  for (size_t at = 0; program.linking && at < program.linking->others.size(); ++at)
+    options.append("\n").append(program.linking->others[at].options);
+  for (const auto& [name, value] : compiler_variables()) options.append("\n").append(value);
+  return options;
+}
+
+bool may_be_cpp(std::string_view options) {
+  return std::ranges::any_of(option_words(options), [](const std::string& word) {
+    return contains(word, "++") && !word.starts_with("-I") && !contains(word, "/");
+  });
 }
 
 }  // namespace lwstune

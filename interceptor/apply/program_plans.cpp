@@ -54,6 +54,9 @@ std::vector<GuardedDecision> ProgramPlans::read_guarded(const Store& store, cons
 void ProgramPlans::read(const LayeredStore& stores, const Settings& settings) {
   const uint32_t reading = Plans::new_reading();
   const Bytes stack = thread_stack_size();
+  const std::vector<KernelId> kernels = scope_.ids.all(scope_.kernel);
+  std::vector<std::string> codes{scope_.ids.program().text};
+  for (const KernelId& id : kernels) codes.push_back(id.text);
   const auto is_wanted = [&](std::string_view kernel) {
     return scope_.kernel.empty() || kernel == scope_.kernel;
   };
@@ -64,34 +67,39 @@ void ProgramPlans::read(const LayeredStore& stores, const Settings& settings) {
     const auto put = [&] {
       if (plans != nullptr) std::exchange(plans, nullptr)->put(decision, reading);
     };
-    store.visit_choices(scope_.program, scope_.terms, [&](const Choice& choice) {
-      const Verdict& verdict = choice.verdict;
-      const LaunchKey key{device_tag(choice.device), choice.shape};
-      if (!choice.guards.empty()) {
-        if (plans != nullptr && decision.key == key && decision.guarded.empty())
-          decision.guarded = read_guarded(store, {std::string(choice.device)},
-                                          {std::string(choice.config_id)}, settings);
-        return;
-      }
-      put();
-      const bool is_rule = !choice.span_start.is_null();
-      if (!is_wanted(choice.kernel) || verdict.candidate.specialization ||
-          !settings.can_use(verdict, choice.shape.global, stack) ||
-          (is_rule && settings.no_predict))
-        return;
-      plans = &of(choice.kernel);
-      decision = {.key = key,
-                  .verdict = verdict,
-                  .gain = verdict.outcome == Outcome::tuned ? static_cast<float>(choice.gain) : 1,
-                  .is_predicted = is_rule,
-                  .is_final = settings.accepts(verdict, choice.kernel) && !settings.retune,
-                  .span_start = choice.span_start};
-    });
+    store.visit_choices(
+        kernels, {scope_.ids.program(), scope_.ids.old_program()}, scope_.terms,
+        [&](const Choice& choice) {
+          const Verdict& verdict = choice.verdict;
+          const LaunchKey key{device_tag(choice.device), choice.shape};
+          if (!choice.guards.empty()) {
+            if (plans != nullptr && decision.key == key && decision.guarded.empty())
+              decision.guarded = read_guarded(store, {std::string(choice.device)},
+                                              {std::string(choice.config_id)}, settings);
+            return;
+          }
+          put();
+          const bool is_rule = !choice.span_start.is_null();
+          if (!is_wanted(choice.kernel) || verdict.candidate.specialization ||
+              !settings.can_use(verdict, choice.shape.global, stack) ||
+              (is_rule && settings.no_predict))
+            return;
+          plans = &of(choice.kernel);
+          decision = {
+              .key = key,
+              .verdict = verdict,
+              .gain = verdict.outcome == Outcome::tuned ? static_cast<float>(choice.gain) : 1,
+              .is_predicted = is_rule,
+              .is_final = settings.accepts(verdict, choice.kernel) && !settings.retune,
+              .span_start = choice.span_start};
+        });
     put();
     for (const DeviceId& device : scope_.devices) {
-      for (auto& [kernel, analysis] : analyses_of(store, device, scope_.program)) {
-        if (is_wanted(kernel))
-          of(kernel).set_analysis(device_tag(device.text), std::move(analysis));
+      for (const std::string& code : codes) {
+        for (auto& [kernel, analysis] : analyses_of(store, device, code)) {
+          if (is_wanted(kernel))
+            of(kernel).set_analysis(device_tag(device.text), std::move(analysis));
+        }
       }
     }
   });

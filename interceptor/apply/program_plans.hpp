@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/opencl/kernel_ids.hpp"
 #include "interceptor/apply/plans.hpp"
 #include "store/database/layered_store.hpp"
 
@@ -9,7 +10,7 @@ namespace lwstune {
 class ProgramPlans {
  public:
   struct Scope {
-    ProgramId program;
+    KernelIds ids;
     std::string terms;              // Empty for intercepted launches.
     std::string kernel;             // Empty for every kernel.
     std::vector<DeviceId> devices;  // The devices for which kernel analyses are read too.

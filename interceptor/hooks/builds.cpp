@@ -7,6 +7,7 @@
 #include "interceptor/apply/copy_program.hpp"
 #include "interceptor/hooks/cached_programs.hpp"
 #include "interceptor/hooks/hooks.hpp"
+#include "interceptor/hooks/own_caches.hpp"
 #include "interceptor/hooks/store_watcher.hpp"
 #include "interceptor/hooks/stores.hpp"
 
@@ -33,7 +34,7 @@ struct BuildCall {
 
 void open_plans(Build& build, const std::vector<cl_device_id>& devices,
                 const LayeredStore& stores) {
-  ProgramPlans::Scope scope{.program = build.id, .options = build.spec->options};
+  ProgramPlans::Scope scope{.ids = build.ids, .options = build.spec->options};
   if (session().captures() || session().settings.nearest) {
     for (cl_device_id device : devices) scope.devices.push_back(known_device(device).facts.id);
   }
@@ -73,35 +74,43 @@ class Builder {
       if (build_->cached) counts->count(Counter::served);
       if (unserved_ != Reason::none) counts->count_build(unserved_);
     }
+    if (session().captures() && is_source_) note_own_caches();
     const bool worth_storing = unserved_ == Reason::no_binary ||
                                unserved_ == Reason::binary_rejected ||
                                (build_->cached && session().keeps());
     if (!session().captures() || !worth_storing || journal() == nullptr) return;
     const KnownDevice& device = known_device(devices_.front());
-    const Launch build{.program = build_->spec, .captured = provenance(device.facts, build_->id)};
+    const Launch build{.program = build_->spec,
+                       .captured = provenance(device.facts, {build_->id()})};
     if (capturer().has_room(Spool(session().settings.store).room_for(*build.program)))
       capturer().publish(
-          session().pass.captures() / PassFolder::key(device.facts.id, build_->id.text), "build",
+          session().pass.captures() / PassFolder::key(device.facts.id, build_->id().text), "build",
           build);
   }
 
  private:
   void identify_program(const ProgramRecord& record, const LayeredStore& stores) {
     ProgramSpec spec = as_built_now(record.spec, call_.options);
-    std::optional<Source> source;
-    if (spec.kind == CodeKind::binary) source = source_of(stores, digest(spec.code));
-    if (!source) {
+    if (std::optional<Source> source =
+            spec.kind == CodeKind::binary ? source_of(stores, digest(spec.code)) : std::nullopt) {
+      spec = std::move(source->spec);
+      const Identity then =
+          identify(spec, spec.headers.empty() ? HeaderSource::files : HeaderSource::copies);
+      build_->ids = source->id == then.id || source->id == then.old_id ? KernelIds(spec, then)
+                                                                       : KernelIds(source->id);
+    } else {
       identity_ = identify(spec);
       spec.headers = identity_.files;
-      source = Source{identity_.id, std::move(spec)};
+      build_->ids = KernelIds(spec, identity_);
+      if (spec.kind == CodeKind::binary && session().mode == Mode::tune)
+        build_->binary_place = place_of_binary(spec.code);
     }
-    build_->id = source->id;
-    build_->spec = std::make_shared<const ProgramSpec>(std::move(source->spec));
+    build_->spec = std::make_shared<const ProgramSpec>(std::move(spec));
     build_->skip_reason = record.skip_reason;
     // The other devices keep the earlier build, so one id would not describe the program.
     const auto earlier = build_of(call_.program);
     if (earlier && call_.count != 0 && call_.count < devices_.size() &&
-        (earlier->id != build_->id || earlier->skip_reason != Reason::none)) {
+        (earlier->id() != build_->id() || earlier->skip_reason != Reason::none)) {
       build_->skip_reason = Reason::several_devices;
     }
   }
@@ -111,12 +120,12 @@ class Builder {
     if (devices_.size() != 1 || !call_.is_plain(devices_.front())) return Reason::several_devices;
     if (!identity_.unpinned.empty()) return Reason::unpinned_include;
     if (identity_.uses_time) return Reason::time_macro;
-    return stores.offer_binaries(
-        known_device(devices_.front()).facts.id, build_->id, [&](Binary& binary) {
-          build_->cached =
-              load_cached_program(call_.program, devices_.front(), call_.options, binary);
-          return build_->cached != nullptr;
-        });
+    return stores.offer_binaries(known_device(devices_.front()).facts.id,
+                                 {identity_.id, identity_.old_id}, [&](Binary& binary) {
+                                   build_->cached = load_cached_program(
+                                       call_.program, devices_.front(), call_.options, binary);
+                                   return build_->cached != nullptr;
+                                 });
   }
 
   BuildCall call_;
@@ -242,7 +251,7 @@ std::shared_ptr<const Build> linked_build(cl_program program, ProgramSpec spec) 
   const Identity identity = identify(spec);
   spec.headers = identity.files;
   const auto build = std::make_shared<Build>(
-      Build{identity.id, std::make_shared<const ProgramSpec>(std::move(spec))});
+      Build{KernelIds(spec, identity), std::make_shared<const ProgramSpec>(spec)});
   open_plans(*build, info_list<cl_device_id>(api.clGetProgramInfo, program, CL_PROGRAM_DEVICES),
              HostStores());
   return build;

@@ -5,6 +5,7 @@
 
 #include "common/opencl/answers.hpp"
 #include "common/opencl/build.hpp"
+#include "common/source_text.hpp"
 #include "interceptor/apply/hidden_programs.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/stores.hpp"
@@ -21,10 +22,12 @@ void note_aliases(cl_program program, const Build& build, unsigned char* const* 
     if (binaries[at] == nullptr || sizes[at] == 0) continue;
     const std::string name = digest({reinterpret_cast<const char*>(binaries[at]), sizes[at]});
     if (source_of(stores, name)) continue;
+    const Alias alias{name, {build.id(), *build.spec}};
     try {
-      capturer().publish({name, {build.id, *build.spec}});
+      capturer().publish(alias);
     } catch (const Error&) {
-      if (session().captures()) throw;  // `run` tolerates a read-only store folder.
+      if (session().captures()) throw;
+      add_users_alias(alias);
     }
   }
 }
@@ -158,6 +161,9 @@ std::unique_ptr<CachedProgram> load_cached_program(cl_program host_program, cl_d
   }
   cached->host_program = share(host_program);
   cached->answers = std::move(binary.answers);
+  // The binary may have been built with its headers in other folders.
+  if (options != nullptr && !include_folders(options).empty())
+    cached->answers[build_question(CL_PROGRAM_BUILD_OPTIONS)].value = std::string(options) + '\0';
   cached->context_hold = count_hidden_program(context);
   return cached;
 }

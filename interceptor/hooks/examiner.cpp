@@ -81,6 +81,7 @@ class Examiner : ExaminedLaunch {
 
   Capturer::Started run() {
     note_.reason = Reason::not_captured;
+    note_.arguments = scalars;
     std::unique_lock lock(state_mutex());
     const bool is_first = !watched.is_captured();
     const bool is_in_sweep = watched.sweep_launches > watched.samples.launches();
@@ -144,14 +145,15 @@ class Examiner : ExaminedLaunch {
     if (kernel.arguments.reaches_svm) throw SkipLaunch(Reason::svm_argument);
     if (may_be_copied()) return;
     if (build.spec->kind != CodeKind::source && settings_.specialize && !is_trusted())
-      throw SkipLaunch(Reason::no_source);
+      throw SkipLaunch(Reason::no_source, build.binary_place);
     auto* const handle = info<cl_device_id>(api.clGetCommandQueueInfo, call.queue, CL_QUEUE_DEVICE);
     std::array<size_t, 3> required{};
     api.clGetKernelWorkGroupInfo(call.kernel, handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                  sizeof required, required.data(), nullptr);
     if (required[0] != 0) throw SkipLaunch(Reason::required_size, Size(3, required.data()).text());
     if (is_trusted()) return;
-    if (build.spec->kind != CodeKind::source) throw SkipLaunch(Reason::no_source);
+    if (build.spec->kind != CodeKind::source)
+      throw SkipLaunch(Reason::no_source, build.binary_place);
     // The analysis does not depend on the global work size, so a stored one applies here too.
     const KernelAnalysis analysis = kernel.plans->analysis(device.tag);
     const Facts facts = facts_to_rule_out(Cover::exact);
@@ -168,7 +170,7 @@ class Examiner : ExaminedLaunch {
     return capturer().describe(call,
                                {.program = build.spec,
                                 .kernel = kernel.name,
-                                .captured = provenance(device.facts, build.id)},
+                                .captured = provenance(device.facts, kernel.ids)},
                                arguments);
   }
 
@@ -262,7 +264,7 @@ class Examiner : ExaminedLaunch {
 
   const Settings& settings_ = session().settings;
   Result note_ =
-      Result::pending(device.facts.id, {kernel.build->id, kernel.name, watched.key.shape});
+      Result::pending(device.facts.id, Config::of(kernel.ids, kernel.name, watched.key.shape));
 };
 
 }  // namespace

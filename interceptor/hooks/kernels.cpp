@@ -28,7 +28,10 @@ void note_kernel(cl_kernel kernel, std::string_view name, cl_program program,
                  std::shared_ptr<const Build> build) {
   KernelRecord record{.build = std::move(build), .program = program};
   if (record.build && record.build->plans) record.plans = &record.build->plans->of(name);
-  if (session().times()) record.name = name;
+  if (session().times() || !session().stats.path.empty()) {
+    record.name = name;
+    if (record.build) record.ids = record.build->ids.of(name);
+  }
   if (session().captures() || (record.plans != nullptr && record.plans->has_guards())) {
     record.arguments.all.resize(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
   }

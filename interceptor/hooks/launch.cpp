@@ -2,6 +2,7 @@
 #include "interceptor/apply/apply.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/live_arguments.hpp"
+#include "interceptor/hooks/misses.hpp"
 #include "interceptor/hooks/pending.hpp"
 #include "interceptor/hooks/watchlist.hpp"
 
@@ -29,7 +30,7 @@ const Plan* find_plan(const LaunchCall& call, const KernelRecord& kernel,
   return plan;
 }
 
-void count(const Plan* plan, const Sent& sent) {
+void count(const LaunchCall& call, const KernelRecord* kernel, const Plan* plan, const Sent& sent) {
   JournalWriter* counts = stats_journal();
   if (counts == nullptr) return;
   if (sent.is_copy) counts->count(Counter::specialized);
@@ -37,6 +38,7 @@ void count(const Plan* plan, const Sent& sent) {
     counts->count(Counter::hit);
   } else if (plan == nullptr || plan->verdict.outcome == Outcome::pending) {
     counts->count(Counter::miss);
+    if (kernel != nullptr) attempt([&] { note_miss(*counts, call, *kernel); });
   } else if (plan->verdict.outcome != Outcome::tuned) {
     counts->count_launch(plan->verdict.reason);
   } else if (plan->is_refused) {
@@ -65,7 +67,7 @@ Sent send(const LaunchCall& call, const KernelRecord* kernel, const Plan* plan) 
     warn("a stored copy or size cannot be used; run lwstune tune --specialize --retune");
   if (sent.was_refused && !plan->is_predicted)
     warn("the driver refused a stored size; run lwstune tune --retune");
-  if (sent.error == CL_SUCCESS) count(plan, sent);
+  if (sent.error == CL_SUCCESS) count(call, kernel, plan, sent);
   return sent;
 }
 

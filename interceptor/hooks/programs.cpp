@@ -56,7 +56,8 @@ cl_program with_il(cl_context context, const void* il, size_t length, cl_int* er
 // clBuildProgram.
 ProgramRecord untunable(const Hasher& content, Reason why) {
   return {.skip_reason = why,
-          .build = std::make_shared<Build>(Build{.id = {content.finish()}, .skip_reason = why})};
+          .build = std::make_shared<Build>(
+              Build{.ids = KernelIds({content.finish()}), .skip_reason = why})};
 }
 
 cl_program with_built_in_kernels(cl_context context, cl_uint count, const cl_device_id* devices,

@@ -26,11 +26,14 @@ struct CachedProgram {
 
 // The result of one clBuildProgram. It never changes once kernels refer to it.
 struct Build {
-  ProgramId id;
+  KernelIds ids;
   std::shared_ptr<const ProgramSpec> spec;  // For a binary, its source if that is known.
   Reason skip_reason = Reason::none;        // Why none of its kernels can be tuned.
   std::shared_ptr<ProgramPlans> plans;      // Null if there is a `skip_reason`.
   std::unique_ptr<CachedProgram> cached;
+  std::string binary_place;  // In a pass, where a binary of unknown source was found on disk.
+
+  const ProgramId& id() const { return ids.program(); }
 };
 
 // Lives while the host holds the program or one of its kernels.
@@ -46,7 +49,8 @@ struct KernelRecord {
   Plans* plans = nullptr;
   std::shared_ptr<const Build> build;
   cl_program program = nullptr;
-  std::string name;           // Empty under a plain `run`.
+  std::string name;  // Empty under `run` without statistics, as is `ids`.
+  CodeIds ids;
   KernelArguments arguments;  // Under a plain `run`, empty unless a plan has guards.
   mutable GuardedLauncher launcher;
 };

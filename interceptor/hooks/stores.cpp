@@ -33,7 +33,15 @@ LayeredStore StoreAccess::open() const {
 std::optional<Source> source_of(const LayeredStore& stores, const std::string& digest) {
   // Check the spool first: aliases move from it to the store, so this order cannot miss one.
   if (auto source = Spool(session().settings.store).source_of(digest)) return source;
-  return stores.first([&](const Store& store) { return store.source_of(digest); });
+  if (auto source = stores.first([&](const Store& store) { return store.source_of(digest); }))
+    return source;
+  return session().captures() ? std::nullopt : Spool(default_store()).source_of(digest);
+}
+
+void add_users_alias(const Alias& alias) try {
+  Spool(default_store()).add(alias);
+} catch (const Error&) {
+  // Without a home to write in, the host is unlikely to keep the binary either.
 }
 
 }  // namespace lwstune

@@ -30,4 +30,7 @@ class HostStores : public StoreAccess, public LayeredStore {
 // What the binary with this digest was built from, if a host was seen to read it back.
 std::optional<Source> source_of(const LayeredStore& stores, const std::string& digest);
 
+// For a store in a read-only folder: keeps the alias beside the user's default store, if it can.
+void add_users_alias(const Alias& alias);
+
 }  // namespace lwstune

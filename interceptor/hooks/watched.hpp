@@ -38,7 +38,7 @@ struct WatchedKernel {
 
 // Under `state_mutex`, with all that it holds. Entries are never moved or erased.
 struct Watchlist {
-  std::map<std::pair<ProgramId, std::string>, WatchedKernel> kernels;
+  std::map<std::pair<std::string, std::string>, WatchedKernel> kernels;  // By code and name.
   std::map<size_t, Watched*> by_slot;
   size_t slots = 0;
   Duration time{};

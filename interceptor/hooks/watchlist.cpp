@@ -58,7 +58,8 @@ LaunchObservation observe_launch(const LaunchCall& call, const KernelRecord& ker
 
   std::unique_lock lock(state_mutex());
   Watchlist& list = watchlist();
-  const std::pair name{kernel.build->id, kernel.name};
+  const std::pair name{kernel.ids.kernel.empty() ? kernel.ids.program.text : kernel.ids.kernel.text,
+                       kernel.name};
   if (list.by_slot.size() < JournalWriter::most_configurations || list.kernels.contains(name))
     observation.siblings = &list.kernels[name];
   Watched* watched =

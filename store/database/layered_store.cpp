@@ -58,14 +58,16 @@ bool LayeredStore::each(const std::function<void(const Store&)>& read) const {
   return are_all_read;
 }
 
-Reason LayeredStore::offer_binaries(const DeviceId& device, const ProgramId& program,
+Reason LayeredStore::offer_binaries(const DeviceId& device, const std::set<ProgramId>& ids,
                                     const std::function<bool(Binary&)>& accept) const {
   Reason reason = Reason::no_binary;
   for (const Store& store : stores_) {
-    std::optional<Binary> binary;
-    const bool is_read = attempt([&] { binary = store.binary(device, program); });
-    if (binary && accept(*binary)) return Reason::none;
-    if (binary || !is_read) reason = Reason::binary_rejected;
+    for (const ProgramId& id : ids) {
+      std::optional<Binary> binary;
+      const bool is_read = attempt([&] { binary = store.binary(device, id); });
+      if (binary && accept(*binary)) return Reason::none;
+      if (binary || !is_read) reason = Reason::binary_rejected;
+    }
   }
   return reason;
 }
@@ -93,6 +95,7 @@ std::vector<Result> LayeredStore::results() const {
   });
   std::vector<Result> all;
   for (std::vector<Result>& family : families) std::ranges::move(family, std::back_inserter(all));
+  std::erase_if(all, [](const Result& result) { return result.is_superseded(); });
   return all;
 }
 
@@ -118,6 +121,27 @@ std::optional<Result> LayeredStore::result(const DeviceId& device, const ConfigI
     if (std::optional<Result> lower = store.result(device, config)) found = std::move(lower);
   });
   return found;
+}
+
+std::optional<Result> LayeredStore::result_for(const DeviceId& device, const Config& config) const {
+  std::optional<Result> found = result(device, config.id());
+  if ((!found || is_pending(*found)) && config.old_id() != config.id()) {
+    if (std::optional<Result> old = result(device, config.old_id()); old && !is_pending(*old))
+      found = std::move(old);
+  }
+  if (found) std::tie(found->config, found->config_id) = std::pair(config, config.id());
+  return found;
+}
+
+std::vector<Result> LayeredStore::rules_for(const DeviceId& device, const Config& config) const {
+  std::vector<Result> rules;
+  each([&](const Store& store) {
+    std::ranges::copy_if(store.rules_of_kernel(config.kernel), std::back_inserter(rules),
+                         [&](const Result& rule) {
+                           return rule.device == device && rule.config.code() == config.code();
+                         });
+  });
+  return rules;
 }
 
 std::optional<Landscape> LayeredStore::landscape(const DeviceId& device, const ConfigId& config,

@@ -29,7 +29,7 @@ class LayeredStore {
   // The first answer, top first, that `read` gets from a store.
   template <class Read>
   auto first(const Read& read) const {
-    decltype(read(top())) found;
+    decltype(read(top())) found{};
     each([&](const Store& store) {
       if (!found) found = read(store);
     });
@@ -37,15 +37,20 @@ class LayeredStore {
   }
 
   std::vector<DeviceFacts> devices() const;
+  // Without those that are superseded.
   std::vector<Result> results() const;
   std::optional<Result> result(const DeviceId& device, const ConfigId& config) const;
+  // Also finds one that a store of format 1 has under another id. It comes back with `config` as
+  // its own, although it may have been tuned in another program.
+  std::optional<Result> result_for(const DeviceId& device, const Config& config) const;
+  std::vector<Result> rules_for(const DeviceId& device, const Config& config) const;
   // Those that go with `result`.
   std::vector<Result> guarded_results(const DeviceId& device, const ConfigId& config) const;
   std::optional<Landscape> landscape(const DeviceId& device, const ConfigId& config,
                                      const Guards& guards = {}) const;
   std::vector<BinaryEntry> binaries() const;
   // Offers each store's binary until `accept` takes one. If it takes none, returns why.
-  Reason offer_binaries(const DeviceId& device, const ProgramId& program,
+  Reason offer_binaries(const DeviceId& device, const std::set<ProgramId>& ids,
                         const std::function<bool(Binary&)>& accept) const;
 
  private:

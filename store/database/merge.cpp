@@ -36,15 +36,17 @@ class Merger {
       report_.acl_rows += put_acl_rows(into_, device.id, rows);
       if (!filter_.any_kernel()) continue;
       for (const Record& record : all_records(from_, device.id)) {
-        if (options_.code || record.kind != RecordKind::proof) put_record(into_, record);
+        if (is_wanted(record)) put_record(into_, record);
       }
     }
     for (const Result& result : from_.results()) {
-      if (filter_.picks(result) && result.outcome != Outcome::pending && result.guards.empty())
+      if (filter_.picks(result) && result.outcome != Outcome::pending && result.guards.empty() &&
+          !result.is_superseded())
         add(result);
     }
     for (const BinaryEntry& entry : from_.binaries()) {
-      if (filter_.picks(entry.device) && is_wanted(entry.program)) add(entry);
+      if (filter_.picks(entry.device) && is_wanted(entry.program) && !entry.is_superseded)
+        add(entry);
     }
     for (const std::string& digest : from_.alias_digests()) {
       auto source = from_.source_of(digest);
@@ -56,6 +58,12 @@ class Merger {
   }
 
  private:
+  bool is_wanted(const Record& record) const {
+    if (record.kind == RecordKind::own_cache) return options_.binaries;
+    return record.kind != RecordKind::superseded &&
+           (options_.code || record.kind != RecordKind::proof);
+  }
+
   bool is_wanted(const ProgramId& program) const {
     return filter_.any_kernel() || programs_.contains(program);
   }
@@ -90,7 +98,7 @@ class Merger {
       return;
     }
     const auto own = into_.result(result.device, result.config_id);
-    if (own && !is_better_supported(family.back(), *own)) {
+    if (own && !own->is_superseded() && !is_better_supported(family.back(), *own)) {
       ++report_.kept;
       return;
     }
@@ -165,6 +173,7 @@ MergeReport export_store(const Store& from, const fs::path& file, const Filter& 
     report = merge(from, copy, filter, options);
     copy.database().script("VACUUM");
   }
+  share_file(draft);
   if (rename(draft.c_str(), file.c_str()) != 0) fail_on_file("write", file);
   return report;
 }

@@ -38,8 +38,22 @@ void drop_orphans(const Database& database) {
       (SELECT program FROM results UNION SELECT program FROM binaries);
     DELETE FROM aliases WHERE program NOT IN (SELECT program FROM sources);
     DELETE FROM records WHERE kind = 'proof'
-      AND substr(name, 1, instr(name, '/') - 1) NOT IN (SELECT program FROM results);
-    DELETE FROM records WHERE kind = 'trial' AND name NOT IN (SELECT command FROM results);)");
+      AND substr(name, 1, instr(name, '/') - 1) NOT IN (SELECT program FROM results UNION SELECT kernel_id FROM results);
+    DELETE FROM records WHERE kind = 'superseded' AND name NOT IN (SELECT program FROM binaries);
+    DELETE FROM records WHERE kind = 'own-cache' AND device NOT IN (SELECT device FROM binaries);
+    DELETE FROM records WHERE kind IN ('trial', 'command') AND name NOT IN (SELECT command FROM results);)");
+}
+
+void drop(const Store& store, const BinaryEntry& entry) {
+  store.database().run("DELETE FROM binaries WHERE device = ? AND program = ?", entry.device.text,
+                       entry.program.text);
+}
+
+void drop_superseded(const Store& store) {
+  for (const BinaryEntry& entry : store.binaries()) {
+    if (entry.is_superseded) drop(store, entry);
+  }
+  store.database().script("DELETE FROM results WHERE superseded != 0");
 }
 
 void drop_picked(const Store& store, const Filter& filter, Date before) {
@@ -57,8 +71,7 @@ void drop_picked(const Store& store, const Filter& filter, Date before) {
   }
   for (const BinaryEntry& entry : store.binaries()) {
     if (entry.date < before && filter.any_kernel() && filter.picks(entry.device))
-      store.database().run("DELETE FROM binaries WHERE device = ? AND program = ?",
-                           entry.device.text, entry.program.text);
+      drop(store, entry);
   }
 }
 
@@ -72,7 +85,7 @@ bool shrink(const Store& store, Bytes limit, bool may_remove_results) {
       "DELETE FROM landscapes WHERE rowid IN (SELECT rowid FROM landscapes ORDER BY rowid LIMIT "
       "16)",
       "DELETE FROM results WHERE (device, config_id, guards) IN (SELECT device, config_id, guards "
-      "FROM results ORDER BY date LIMIT (SELECT count(*) / 50 + 1 FROM results))"};
+      "FROM results ORDER BY superseded = 0, date LIMIT (SELECT count(*) / 50 + 1 FROM results))"};
   database.script("SAVEPOINT shrinking");
   for (const std::string_view step : std::span(steps).first(may_remove_results ? 3 : 2)) {
     while (used(database) > limit && database.run(step) > 0) {
@@ -113,6 +126,7 @@ PruneReport prune(const Store& store, const PruneRules& rules) {
     }
     database.run("DELETE FROM devices WHERE id = ?", device.text);
   }
+  if (rules.superseded) drop_superseded(store);
   if (rules.before || !rules.filter.any_kernel())
     drop_picked(store, rules.filter, rules.before.value_or(Date::max()));
   drop_orphans(database);

@@ -17,6 +17,7 @@ struct PruneRules {
   // Binaries are the cheapest to make again for the space that they take.
   std::optional<Bytes> size;
   bool dry_run = false;
+  bool superseded = false;  // Remove the results and binaries of code that has been replaced.
 };
 
 struct PruneReport {

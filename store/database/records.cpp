@@ -5,8 +5,8 @@
 namespace lwstune {
 namespace {
 
-std::string proof_name(const ProgramId& program, std::string_view kernel) {
-  return fmt::format("{}/{}", program.text, kernel);
+std::string proof_name(std::string_view code, std::string_view kernel) {
+  return fmt::format("{}/{}", code, kernel);
 }
 
 // Analyses, peaks and trials can be made again, so a damaged one counts as absent.
@@ -45,7 +45,7 @@ std::map<std::string, Value> find_under(const Store& store, const DeviceId& devi
 void put_record(const Store& store, const Record& record) {
   store.database().run(
       "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (device, kind, name) "
-      "DO UPDATE SET (value, date) = (?4, ?5) WHERE date <= ?5",
+      "DO UPDATE SET (value, date) = (?4, ?5) WHERE date <= ?5 AND value != ?4",
       record.device.text, name_of(record.kind), record.name, Blob{record.value},
       record.date.time_since_epoch().count());
 }
@@ -76,24 +76,33 @@ std::vector<Record> all_records(const Store& store, const DeviceId& device) {
   return found;
 }
 
+bool has_record(const Store& store, RecordKind kind, std::string_view name) {
+  return store.database()
+      .query(
+          "SELECT 1 FROM records WHERE device IN (SELECT id FROM devices) AND kind = ? AND name = "
+          "?",
+          name_of(kind), name)
+      .step();
+}
+
 void put_analysis(const Store& store, const DeviceId& device, const Config& config,
                   const KernelAnalysis& analysis) {
   if (analysis.absent.empty() && analysis.present.empty()) return;
   // Replace even a record with a later date, which may come from another machine's clock.
-  const std::string name = proof_name(config.program, config.kernel);
+  const std::string name = proof_name(config.code(), config.kernel);
   replace_record(store, {device, RecordKind::proof, name, dump(analysis)});
 }
 
 std::optional<KernelAnalysis> find_analysis(const Store& store, const DeviceId& device,
-                                            const ProgramId& program, std::string_view kernel) {
-  auto found = find<KernelAnalysis>(store, device, RecordKind::proof, proof_name(program, kernel));
+                                            const Config& config) {
+  auto found = find<KernelAnalysis>(store, device, RecordKind::proof,
+                                    proof_name(config.code(), config.kernel));
   return found && found->version == checks_version ? found : std::nullopt;
 }
 
 std::map<std::string, KernelAnalysis> analyses_of(const Store& store, const DeviceId& device,
-                                                  const ProgramId& program) {
-  auto found =
-      find_under<KernelAnalysis>(store, device, RecordKind::proof, proof_name(program, ""));
+                                                  std::string_view code) {
+  auto found = find_under<KernelAnalysis>(store, device, RecordKind::proof, proof_name(code, ""));
   std::erase_if(found, [](const auto& entry) { return entry.second.version != checks_version; });
   return found;
 }

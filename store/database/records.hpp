@@ -7,9 +7,23 @@
 
 namespace lwstune {
 
-enum class RecordKind : uint8_t { proof, peaks, trial, integer, bytes };
-constexpr std::array<std::string_view, 5> names(RecordKind /*tag*/) {
-  return {"proof", "peaks", "trial", "integer", "bytes"};
+// Small values kept beside the results, by device, kind and name.
+enum class RecordKind : uint8_t {
+  proof,  // A KernelAnalysis.
+  peaks,
+  trial,
+  integer,  // This and the next are a library user's own.
+  bytes,
+  command,     // The text of a command line for reports, by its digest.
+  own_cache,   // A library whose cache the store's binaries replace; see `OwnCache`.
+  superseded,  // By its id, a program whose binary a newer one has replaced.
+  choice,      // The alternative that was chosen for a library user's operation.
+  mnn,         // What an MNN cache file has beyond local work sizes.
+};
+
+constexpr std::array<std::string_view, 10> names(RecordKind /*tag*/) {
+  return {"proof",   "peaks",     "trial",      "integer", "bytes",
+          "command", "own-cache", "superseded", "choice",  "mnn"};
 }
 
 struct Record {
@@ -27,15 +41,17 @@ void replace_record(const Store& store, Record record);
 std::optional<Record> find_record(const Store& store, const DeviceId& device, RecordKind kind,
                                   std::string_view name);
 std::vector<Record> all_records(const Store& store, const DeviceId& device);
+// Whether any device has one.
+bool has_record(const Store& store, RecordKind kind, std::string_view name);
 
 // Kernel analyses. The two readers below ignore any made by another `checks_version`.
 void put_analysis(const Store& store, const DeviceId& device, const Config& config,
                   const KernelAnalysis& analysis);
 std::optional<KernelAnalysis> find_analysis(const Store& store, const DeviceId& device,
-                                            const ProgramId& program, std::string_view kernel);
+                                            const Config& config);
 // Keyed by kernel name.
 std::map<std::string, KernelAnalysis> analyses_of(const Store& store, const DeviceId& device,
-                                                  const ProgramId& program);
+                                                  std::string_view code);
 
 void put_peaks(const Store& store, const DeviceId& device, const Peaks& peaks);
 std::optional<Peaks> find_peaks(const Store& store, const DeviceId& device);

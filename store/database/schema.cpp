@@ -43,7 +43,8 @@ CREATE TABLE results (
   command TEXT, date INTEGER, superseded INTEGER, detail TEXT, extras TEXT,
   PRIMARY KEY (program, device, config_id, guards)) WITHOUT ROWID;
 CREATE UNIQUE INDEX results_by_config ON results (device, config_id, guards);
-CREATE INDEX results_by_kernel ON results (kernel, kernel_id);
+CREATE INDEX results_by_kernel ON results (kernel);
+CREATE INDEX results_by_code ON results (kernel_id, device, config_id, guards);
 CREATE TABLE landscapes (
   device TEXT, config_id TEXT, guards TEXT, samples TEXT, PRIMARY KEY (device, config_id, guards));
 CREATE TABLE sources (

@@ -147,6 +147,14 @@ void Store::put(const Result& result) const {
   const Comparison& compared = result.comparison;
   const Json extras = extras_of(result);
   const Candidate& candidate = result.candidate;
+  if (const ConfigId old = config.old_id();
+      result.outcome != Outcome::pending && !result.has_own_id() && old != result.config_id &&
+      database_.run("DELETE FROM results WHERE device = ? AND config_id = ?", result.device.text,
+                    old.text) > 0) {
+    database_.run(
+        "UPDATE OR REPLACE landscapes SET config_id = ? WHERE device = ? AND config_id = ?",
+        result.config_id.text, result.device.text, old.text);
+  }
   database_.run(
       "REPLACE INTO results VALUES "
       "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
@@ -210,30 +218,46 @@ std::vector<Result> Store::results_of_kernel(std::string_view kernel) const {
   return results_where("kernel = ?", kernel);
 }
 
+std::vector<Result> Store::rules_of_kernel(std::string_view kernel) const {
+  return results_where("kernel = ? AND terms GLOB 'span *'", kernel);
+}
+
 std::vector<Result> Store::results_of_program(const ProgramId& program) const {
   return results_where("program = ?", program.text);
 }
 
-std::vector<Result> Store::pending_of_command(std::string_view command) const {
-  return results_where("outcome = 'pending' AND command = ?", command);
+std::vector<Result> Store::results_of_command(std::string_view command) const {
+  return results_where("command = ?", command);
 }
 
-void Store::visit_choices(const ProgramId& program, std::string_view terms,
+std::vector<Result> Store::superseded_results() const {
+  return results_where("superseded != 0 AND ? = ''", "");
+}
+
+void Store::visit_choices(const std::vector<KernelId>& kernels, const std::set<ProgramId>& programs,
+                          std::string_view terms,
                           const std::function<void(const Choice&)>& visit) const {
-  Statement row = database_.query(
-      fmt::format("SELECT device, kernel, {}, 1.0 * baseline_ns / tuned_ns, iif(terms = ?2, '', "
-                  "substr(terms, 6)), guards, config_id FROM results "
-                  "WHERE program = ?1 AND outcome != 'pending' AND (terms = ?2 OR (?2 = '' AND "
-                  "terms GLOB 'span *')) ORDER BY device, config_id, guards",
-                  choice_columns),
-      program.text, terms);
-  while (row.step()) {
-    visit(decoded(database_, [&] {
-      return Choice{row.text(),        row.text(), read_shape(row),
-                    read_verdict(row), row.real(), Size::parse(row.text()),
-                    row.text(),        row.text()};
-    }));
-  }
+  const auto visit_by = [&](std::string_view column, std::string_view more, const Json& ids) {
+    if (ids.empty()) return;
+    Statement row = database_.query(
+        fmt::format("SELECT device, kernel, {0}, 1.0 * baseline_ns / tuned_ns, iif(terms = ?2, '', "
+                    "substr(terms, 6)), guards, config_id FROM results "
+                    "WHERE {1} IN (SELECT value FROM json_each(?1)) {2} AND outcome != 'pending' "
+                    "AND (terms = ?2 OR (?2 = '' AND terms GLOB 'span *')) "
+                    "ORDER BY {1}, device, config_id, guards",
+                    choice_columns, column, more),
+        dump(ids), terms);
+    while (row.step()) {
+      visit(decoded(database_, [&] {
+        return Choice{row.text(),        row.text(), read_shape(row),
+                      read_verdict(row), row.real(), Size::parse(row.text()),
+                      row.text(),        row.text()};
+      }));
+    }
+  };
+  visit_by("kernel_id", "", kernels);
+  // The + keeps SQLite from using that column's index.
+  visit_by("program", "AND +kernel_id = ''", programs);
 }
 
 void Store::put(const DeviceId& device, const ConfigId& config, const Landscape& landscape,
@@ -277,13 +301,17 @@ std::optional<Binary> Store::binary(const DeviceId& device, const ProgramId& pro
 std::vector<BinaryEntry> Store::binaries() const {
   std::vector<BinaryEntry> found;
   for (Statement row = database_.query(
-           "SELECT device, program, length(bytes), build_ns, date FROM binaries ORDER BY date");
+           "SELECT device, program, length(bytes), build_ns, date, (device, program) IN (SELECT "
+           "device, name FROM records WHERE kind = 'superseded') AND "
+           "program NOT IN (SELECT program FROM results WHERE superseded = 0 UNION SELECT "
+           "candidate_program FROM results WHERE superseded = 0) FROM binaries ORDER BY date");
        row.step();) {
     found.push_back({{std::string(row.text())},
                      {std::string(row.text())},
                      {row.count()},
                      Duration(row.integer()),
-                     row.date()});
+                     row.date(),
+                     row.integer() != 0});
   }
   return found;
 }

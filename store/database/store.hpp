@@ -31,6 +31,7 @@ struct BinaryEntry {
   Bytes size;
   Duration build_time{};
   Date date{};
+  bool is_superseded = false;
 };
 
 // A source, and the id that it had when a host built it.
@@ -70,6 +71,7 @@ class Store {
   void put(const DeviceFacts& device, Date seen = today()) const;
   std::vector<DeviceFacts> devices() const;
 
+  // Unless it is pending, it also takes the place of the result under its `Config::old_id`.
   void put(const Result& result) const;
   std::optional<Result> result(const DeviceId& device, const ConfigId& config,
                                const Guards& guards = {}) const;
@@ -80,11 +82,15 @@ class Store {
   void remove_guarded(const DeviceId& device, const ConfigId& config) const;
   void remove(const Result& result) const;
   std::vector<Result> results_of_kernel(std::string_view kernel) const;
+  std::vector<Result> rules_of_kernel(std::string_view kernel) const;
   std::vector<Result> results_of_program(const ProgramId& program) const;
-  std::vector<Result> pending_of_command(std::string_view command) const;
-  // Every result of a program that has these terms and is not pending. Empty terms include rules.
-  void visit_choices(const ProgramId& program, std::string_view terms,
-                     const std::function<void(const Choice&)>& visit) const;
+
+  std::vector<Result> superseded_results() const;
+  std::vector<Result> results_of_command(std::string_view command) const;
+  // Every result that has these terms and is not pending. Empty terms include rules. Those of the
+  // kernels come first, and then those that have only their program's id.
+  void visit_choices(const std::vector<KernelId>& kernels, const std::set<ProgramId>& programs,
+                     std::string_view terms, const std::function<void(const Choice&)>& visit) const;
 
   void put(const DeviceId& device, const ConfigId& config, const Landscape& landscape,
            const Guards& guards = {}) const;

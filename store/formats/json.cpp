@@ -274,6 +274,7 @@ Json extras_of(const Result& result) {
   if (!result.guards.empty()) json["share"] = result.share;
   if (result.candidate.specialization) json["size_gain"] = result.size_gain;
   if (!result.runners_up.empty()) json["runners_up"] = result.runners_up;
+  if (!result.arguments.empty()) json["arguments"] = result.arguments;
 
   if (result.work.traffic.count != 0)
     json["work"] = {{"flops", result.work.flops}, {"bytes", result.work.traffic.count}};
@@ -283,6 +284,7 @@ Json extras_of(const Result& result) {
 void read_extras(const Json& json, Result& result) {
   result.share = json.value("share", 1.0);
   result.size_gain = json.value("size_gain", 1.0);
+  result.arguments = json.value("arguments", "");
   result.runners_up = json.value("runners_up", std::vector<Candidate>{});
   if (json.contains("in_program")) result.in_program = json["in_program"].get<Comparison>();
 
@@ -299,6 +301,7 @@ void to_json(Json& json, const Result& result) {
           {"has_offset", result.config.shape.has_offset},
           {"baseline_local", result.config.shape.baseline},
           {"kernel_id", result.config.kernel_id},
+          {"old_program", result.config.old_program},
           {"candidate", result.candidate},
           {"rare_parts", rare_parts_of(result)},
           {"candidate_program", result.candidate_program},
@@ -331,6 +334,7 @@ void from_json(const Json& json, Result& result) {
   json.at("has_offset").get_to(result.config.shape.has_offset);
   json.at("baseline_local").get_to(result.config.shape.baseline);
   json.at("kernel_id").get_to(result.config.kernel_id);
+  json.at("old_program").get_to(result.config.old_program);
   json.at("candidate").get_to(result.candidate);
   read_rare_parts(json.at("rare_parts"), result);
   json.at("candidate_program").get_to(result.candidate_program);

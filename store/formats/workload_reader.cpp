@@ -37,7 +37,7 @@ class Scope {
 };
 
 Provenance read_provenance(const Field& field) {
-  field.only({"device", "compute_units", "program", "loader", "stack", "variables"});
+  field.only({"device", "compute_units", "program", "kernel", "loader", "stack", "variables"});
   Provenance from{{field.at("device").text()},
                   static_cast<uint32_t>(field.at("compute_units").whole(0, UINT32_MAX)),
                   {field.at("program").text()},
@@ -45,6 +45,7 @@ Provenance read_provenance(const Field& field) {
   for (const auto& [name, value] : field.at("variables").members()) {
     from.origin.variables[name] = value.text();
   }
+  if (const auto kernel = field.find("kernel")) from.kernel = {kernel->text()};
   return from;
 }
 

@@ -103,6 +103,7 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
     json["captured"] = {{"device", from->device},
                         {"compute_units", from->compute_units},
                         {"program", from->program},
+                        {"kernel", from->kernel},
                         {"loader", from->origin.loader},
                         {"stack", from->origin.stack.count},
                         {"variables", from->origin.variables}};

@@ -56,13 +56,16 @@ struct Notes {
   std::multimap<size_t, std::pair<size_t, std::string>> samples;  // By their configuration's slot.
 };
 
-Notes read_notes(const fs::path& file, std::vector<DeviceFacts>& devices) {
+Notes read_notes(const fs::path& file, Journal& journal) {
+  std::vector<DeviceFacts>& devices = journal.devices;
   Notes notes;
   const std::string bytes = read_if_there(file);
   std::string_view stream = bytes;
   try {
     while (const std::optional<Json> note = take_frame(stream)) {
-      if (note->is_array() && note->size() == 3) {
+      if (note->is_string()) {
+        journal.own_caches.insert(note->get<std::string>());
+      } else if (note->is_array() && note->size() == 3) {
         notes.samples.emplace(note->at(1).get<size_t>(),
                               std::pair(note->at(0).get<size_t>(), note->at(2).get<std::string>()));
       } else if (note->is_array()) {
@@ -113,6 +116,10 @@ bool JournalWriter::grow(size_t slot) noexcept try {
 
 void JournalWriter::note(const DeviceFacts& device) const {
   append_file(notes_, frame(device));
+}
+
+void JournalWriter::note_own_cache(std::string_view name) const {
+  append_file(notes_, frame(name));
 }
 
 void JournalWriter::add_time(size_t slot, Duration time) {
@@ -188,7 +195,7 @@ Journal Journal::read(const fs::path& folder) {
     add_all(journal.counts.builds, file->counts.builds);
     std::map<size_t, size_t> launch_of_slot;
     std::map<size_t, Duration> stalls;
-    Notes notes = read_notes(path.replace_extension(".notes"), journal.devices);
+    Notes notes = read_notes(path.replace_extension(".notes"), journal);
     for (auto& [slot, result] : notes.results) {
       const auto [launches, time, first_time, longest_later_time, sweep_launches] =
           file->usage.at(slot);

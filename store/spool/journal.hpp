@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "common/counts.hpp"
@@ -58,6 +59,7 @@ class JournalWriter {
   void set(size_t slot, const SampleUsage& usage);
 
   void note(const DeviceFacts& device) const;
+  void note_own_cache(std::string_view name) const;
   // A later note on a slot replaces an earlier one.
   void note(size_t slot, const Result& result);
   // For the workload of this name in the capture of the configuration at `parent`.
@@ -98,7 +100,8 @@ struct Journal {
   bool is_incomplete = false;  // A process could not write its journal.
   Counts counts;
   std::vector<DeviceFacts> devices;
-  std::vector<Result> launches;  // One per configuration, with its usage.
+  std::set<std::string> own_caches;  // See `OwnCache`.
+  std::vector<Result> launches;      // One per configuration, with its usage.
 
   std::vector<TracedLaunch> trace;
   std::map<fs::path, SampleUsage> samples;  // By the capture's key and the workload's name.

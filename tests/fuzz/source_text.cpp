@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "tuner/analysis/flatten.hpp"
-#include "tuner/analysis/outline.hpp"
+#include "common/flatten.hpp"
+#include "common/outline.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace lwstune;

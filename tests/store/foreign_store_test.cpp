@@ -58,8 +58,7 @@ TEST_F(ForeignStores, BringSourcesAndAnalysesOnlyWithBinaries) {
   for (const bool trusts : {false, true}) {
     lwstune(trusts ? "import theirs.db --binaries" : "import theirs.db");
     EXPECT_EQ(store().source_of("digest").has_value(), trusts);
-    EXPECT_EQ(find_analysis(store(), result.device, result.config.program, "a").has_value(),
-              trusts);
+    EXPECT_EQ(find_analysis(store(), result.device, result.config).has_value(), trusts);
   }
 }
 

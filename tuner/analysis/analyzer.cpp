@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "common/flatten.hpp"
 #include "common/opencl/build.hpp"
 #include "common/opencl/origin.hpp"
 #include "common/source_text.hpp"
 #include "common/text.hpp"
-#include "tuner/analysis/flatten.hpp"
 
 namespace lwstune {
 namespace {
@@ -34,7 +34,7 @@ std::string as_version_1_2(std::string options) {
 }
 
 std::string with_removed_poisoned(const Cut& cut) {
-  return fmt::format("{}{}#line 1\n{}", poison(cut.helpers), poison(cut.kernels, "(...)"),
+  return fmt::format("{}{}#line 1\n{}", poison(cut.helpers), poison(cut.kernels, "(lwstune_x)"),
                      cut.text);
 }
 
@@ -73,14 +73,12 @@ Analyzer::Analyzer(cl_context context, cl_device_id device, const ProgramSpec& p
     refusal_ = {.refusal = Reason::unpinned_include, .refusal_detail = identity.unpinned};
   if (refusal_) return;
 
-  std::string options = program.options;
+  const std::string options = all_options(program);
   std::vector<std::string_view> texts{program.code};
-  for (size_t at = 0; program.linking && at < program.linking->others.size(); ++at) {
-    options.append("\n").append(program.linking->others[at].options);
+  for (size_t at = 0; program.linking && at < program.linking->others.size(); ++at)
     texts.push_back(program.linking->others[at].code);
-  }
   const bool has_several_sources = texts.size() > 1;
-  for (const auto& [name, value] : compiler_variables()) options.append("\n").append(value);
+
   std::string definitions;
   for (const std::string& macro : defined_macros(options)) definitions += "#define " + macro + '\n';
   texts.insert(texts.end(), {options, definitions});
@@ -106,12 +104,8 @@ Analyzer::Analyzer(cl_context context, cl_device_id device, const ProgramSpec& p
   }
 
   whole_.text = without_mark(program.code);
-  // C++ for OpenCL calls functions without naming them, and so can another source, so neither is
-  // cut.
-  const auto is_cpp = [](const std::string& word) {
-    return contains(word, "++") && !word.starts_with("-I") && !contains(word, "/");
-  };
-  if (has_several_sources || std::ranges::any_of(option_words(options), is_cpp)) return;
+  // Another source can call a function without this one naming it.
+  if (has_several_sources || may_be_cpp(options)) return;
   if (auto flat = flatten(program.code, identity.headers))
     outline_ = Outline::read(std::move(*flat), defined_macros(options));
 }

@@ -7,8 +7,9 @@
 #include "common/kernel_analysis.hpp"
 #include "common/opencl/opencl.hpp"
 #include "common/opencl/program_id.hpp"
+#include "common/outline.hpp"
 #include "common/program.hpp"
-#include "tuner/analysis/outline.hpp"
+#include "tuner/analysis/poison.hpp"
 
 namespace lwstune {
 

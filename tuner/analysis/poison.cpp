@@ -84,12 +84,6 @@ constexpr std::string_view harmless_builtins =
     "__builtin_huge_valf __builtin_nanf __builtin_convertvector __builtin_shufflevector "
     "__builtin_memcpy __builtin_offsetof __builtin_prefetch work_group_size_hint work_group_size";
 
-// OpenCL C 1.2 has no variadic macros. Every compiler takes them, but some only when told to.
-std::string allowing_variadic(const std::string& definitions) {
-  return "#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n" +
-         definitions + "#pragma clang diagnostic pop\n";
-}
-
 bool is_vendors(std::string_view name) {
   static const std::vector<std::string> prefixes = words(vendor_prefixes);
   static const std::vector<std::string> harmless = words(harmless_builtins);
@@ -176,16 +170,21 @@ std::string poison(const Names& names, std::string_view parameters) {
     lines += fmt::format("#undef {0}\n#define {0}{2} _Pragma(\"GCC error \\\"{1}{0}\\\"\") @\n",
                          name, marker, parameters);
   }
-  return parameters.empty() ? lines : allowing_variadic(lines);
+  return lines;
 }
 
 std::string admit_only_atomic_additions() {
-  std::string lines;
+  // The scope is optional, and OpenCL C 1.2 has no variadic macros. So there is an overload with
+  // it, which takes a type that only the wide scopes have.
+  std::string lines = "typedef struct { int lwstune_scope; } lwstune_wide;\n";
   for (const char* type : {"int", "uint", "long", "ulong"}) {
-    lines += fmt::format(
-        "static __attribute__((overloadable)) void lwstune_add(const __global {0}* lwstune_at) "
-        "{{}}\n#undef atomic_{0}\n#define atomic_{0} {0}\n",
-        type);
+    for (const char* rest : {"", ", long lwstune_value, int lwstune_order",
+                             ", long lwstune_value, int lwstune_order, lwstune_wide lwstune_scope"})
+      lines += fmt::format(
+          "static __attribute__((overloadable)) void lwstune_add(const __global {}* lwstune_at{}) "
+          "{{}}\n",
+          type, rest);
+    lines += fmt::format("#undef atomic_{0}\n#define atomic_{0} {0}\n", type);
   }
   const auto define = [&](std::string_view name, std::string_view rest) {
     lines +=
@@ -196,18 +195,14 @@ std::string admit_only_atomic_additions() {
     define(name, "(at, value) (value, lwstune_add(at))");
   for (const std::string& name : words("atomic_inc atomic_dec atom_inc atom_dec"))
     define(name, "(at) lwstune_add(at)");
-  // The scope is optional, and is pasted to a name that only the wide ones have.
   for (const std::string& name : words("atomic_fetch_add_explicit atomic_fetch_sub_explicit"))
-    define(name,
-           "(at, value, ...) (value, LWSTUNE_SCOPE(__VA_ARGS__, memory_scope_device, 0), "
-           "lwstune_add(at))");
+    lines += fmt::format("#undef {0}\n#define {0} lwstune_add\n", name);
+  for (const std::string& name : words("device all_svm_devices all_devices"))
+    lines += fmt::format(
+        "#undef memory_scope_{0}\n#define memory_scope_{0} ((lwstune_wide){{0}})\n", name);
   for (const std::string& name : words("volatile __volatile __volatile__"))
     lines += fmt::format("#undef {0}\n#define {0} const\n", name);
-  return allowing_variadic(lines + R"(#define LWSTUNE_SCOPE(order, scope, ...) lwstune_wide_##scope
-#define lwstune_wide_memory_scope_device 0
-#define lwstune_wide_memory_scope_all_svm_devices 0
-#define lwstune_wide_memory_scope_all_devices 0
-)");
+  return lines;
 }
 
 std::vector<std::string> names_in_log(std::string_view log) {

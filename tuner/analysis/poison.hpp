@@ -8,10 +8,9 @@
 #include <vector>
 
 #include "common/kernel_analysis.hpp"
+#include "common/source_text.hpp"
 
 namespace lwstune {
-
-using Names = std::set<std::string, std::less<>>;
 
 // Names that a kernel must not reach, each with the fact that its use would show.
 using Forbidden = std::map<std::string, Fact, std::less<>>;
@@ -25,7 +24,7 @@ Forbidden forbidden_names(const std::vector<std::string_view>& texts, const Fact
 Names tampered_names(const std::vector<std::string_view>& texts, const Forbidden& names);
 
 // Preprocessor lines that make any use of the names a compile error. With `parameters`, such as
-// "(...)", only a call is one.
+// "(x)", only a call is one.
 std::string poison(const Names& names, std::string_view parameters = "");
 
 // Lines under which an atomic addition compiles only if it is to a global integer, at device scope

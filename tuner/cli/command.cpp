@@ -78,4 +78,24 @@ std::string stored_device_choice(const Settings& settings) {
   return choose_device(present_devices(), choice).facts.id.text;
 }
 
+ReportFormat report_format(const Invocation& call) {
+  if (call.has("format"))
+    return call.parsed("format", [](const std::string& name) {
+      return parse_name<ReportFormat>(lowercase(name) == "md" ? "markdown" : lowercase(name));
+    });
+  if (!call.has("output")) return call.has("json") ? ReportFormat::json : ReportFormat::text;
+  static const std::map<std::string, ReportFormat> by_extension{
+      {".txt", ReportFormat::text}, {".md", ReportFormat::markdown}, {".json", ReportFormat::json},
+      {".csv", ReportFormat::csv},  {".html", ReportFormat::html},   {".htm", ReportFormat::html}};
+  const auto found =
+      by_extension.find(lowercase(fs::path(call.text("output")).extension().native()));
+  if (call.has("json") && found != by_extension.end() && found->second != ReportFormat::json)
+    fail<UsageError>("--json does not go with the name {}", call.text("output"));
+  if (call.has("json")) return ReportFormat::json;
+  if (found == by_extension.end())
+    fail<UsageError>("{} does not end in .html, .md, .json, .csv or .txt; give --format",
+                     call.text("output"));
+  return found->second;
+}
+
 }  // namespace lwstune

@@ -7,6 +7,7 @@
 #include "common/settings.hpp"
 
 #include "common/opencl/devices.hpp"
+#include "tuner/report/report_format.hpp"
 #include "tuner/worker/process.hpp"
 
 namespace lwstune {
@@ -44,6 +45,15 @@ constexpr Option json_option{"json", "", "Print JSON"};
 constexpr Option kernel_option{"kernel", "TEXT", "Only kernels with this text in their name"};
 
 constexpr Option output_option{"output", "FILE", "Write to this file"};
+// The exit status of `compare` after a regression, and of `run --fail-on-miss`.
+constexpr int failed_check_status = 3;
+
+constexpr Option format_option{
+    "format", "FORMAT", "text, markdown, json, csv or html; by default the file's extension says"};
+
+// What --format, --json and the name of --output ask for.
+ReportFormat report_format(const Invocation& call);
+
 // Throws UsageError unless --duty is from 1% to 100%.
 double duty_of(const Invocation& call, double usual);
 

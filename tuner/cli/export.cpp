@@ -37,7 +37,7 @@ DeviceFacts only_device(const Store& store, const Filter& filter, std::string_vi
 size_t write_recording(const Store& store, const Filter& filter, const fs::path& file) {
   std::map<DeviceId, std::vector<RecordedLaunch>> launches;
   for (const Result& result : store.results()) {
-    auto landscape = filter.picks(result) && result.guards.empty()
+    auto landscape = filter.picks(result) && result.guards.empty() && !result.is_superseded()
                          ? store.landscape(result.device, result.config_id)
                          : std::nullopt;
     const Shape& shape = result.config.shape;
@@ -58,6 +58,7 @@ size_t write_recording(const Store& store, const Filter& filter, const fs::path&
   std::ranges::sort(own, {},
                     [](const RecordedLaunch& one) { return std::tie(one.kernel, one.shape); });
   write_file(file, format_recording({device, own}));
+  share_file(file);
   return own.size();
 }
 
@@ -68,6 +69,7 @@ size_t write_acl(const Store& store, const Filter& filter, const Invocation& cal
   std::vector<AclRow> rows = scheduler_rows(store, device.id);
   std::erase_if(rows, [&](const AclRow& row) { return !contains(row.id, call.text("kernel")); });
   write_file(call.operands.front(), format_acl(rows, header));
+  share_file(call.operands.front());
   return rows.size();
 }
 

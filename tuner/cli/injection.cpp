@@ -10,7 +10,10 @@
 #include <csignal>
 
 #include "common/internal_variables.hpp"
+#include "common/own_caches.hpp"
 #include "common/text.hpp"
+#include "store/database/layered_store.hpp"
+#include "store/database/records.hpp"
 #include "store/spool/spool.hpp"
 #include "tuner/cli/run_paths.hpp"
 #include "tuner/worker/installation.hpp"
@@ -60,6 +63,21 @@ bool needs_shim(const fs::path& loader, InjectionMethod method) {
   if (loader.empty() || method != InjectionMethod::automatic)
     return !loader.empty() && method == InjectionMethod::shim;
   return !contains(read_file(loader), "clInitLayer");
+}
+
+void switch_off_own_caches(Variables& variables, const Settings& settings, Mode mode) {
+  if (settings.no_binaries) return;
+  // The interceptor warns of a store that cannot be read.
+  const LayeredStore stores =
+      mode == Mode::tune ? LayeredStore({})
+                         : LayeredStore::read(settings, [](const std::exception& /*error*/) {}, {});
+  for (const OwnCache& cache : own_caches) {
+    const auto replaces_it = [&](const Store& store) {
+      return has_record(store, RecordKind::own_cache, cache.name);
+    };
+    if (mode == Mode::tune || stores.first(replaces_it))
+      variables.try_emplace(cache.variable, cache.value);
+  }
 }
 
 void put_first(Variables& variables, const char* name, const fs::path& entry) {
@@ -114,6 +132,7 @@ Variables host_variables(const Invocation& call, Mode mode, const fs::path& pass
   // get.
   variables[internal::error_stream] =
       (fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC) == 0 ? identity_of(STDERR_FILENO) : "closed";
+  switch_off_own_caches(variables, call.settings, mode);
   inject(variables, call.program.front(), call.settings.injection);
   if (variables.contains("OPENCL_LAYERS")) variables[internal::layers] = variables["OPENCL_LAYERS"];
   return variables;
@@ -162,7 +181,7 @@ std::string no_launches_text(const Journal& journal) {
     return "the program's launches could not be recorded; see any warning above";
   if (counts[Counter::task] > 0)
     return fmt::format(
-        "the program launched {} without a range, where there is no work-group size to tune",
+        "the program launched {} without a range, where there is no local work size to tune",
         counted(counts[Counter::task], "task"));
   if (counts[Counter::recording] > 0)
     return "saw no clEnqueueNDRangeKernel; launches in a command buffer are not tuned";

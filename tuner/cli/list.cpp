@@ -11,15 +11,16 @@ namespace {
 
 int list_binaries(const Invocation& call, const LayeredStore& stores, const Filter& filter) {
   Json list = Json::array();
-  Table table({"device", "program", ">size", ">build time"});
+  Table table({"device", "program", ">size", ">build time", ""});
   for (const BinaryEntry& entry : stores.binaries()) {
     if (!filter.picks(entry.device)) continue;
     list.push_back({{"device", entry.device},
                     {"program_id", entry.program},
                     {"bytes", entry.size.count},
-                    {"build_ns", entry.build_time.count()}});
+                    {"build_ns", entry.build_time.count()},
+                    {"superseded", entry.is_superseded}});
     table.add({entry.device.text, entry.program.text, format_bytes(entry.size),
-               format_duration(entry.build_time)});
+               format_duration(entry.build_time), entry.is_superseded ? "superseded" : ""});
   }
   print(call.has("json") ? dump(list, 2) + '\n' : table.text());
   return 0;
@@ -30,8 +31,10 @@ int list(const Invocation& call) {
   const std::vector<DeviceFacts> devices = stores.devices();
   const Filter filter(devices, stored_device_choice(call.settings), call.text("kernel"));
   if (call.has("binaries")) return list_binaries(call, stores, filter);
-  std::vector<Result> results = effective_results(stores.results());
-  const bool is_empty = results.empty();
+  std::vector<Result> results = effective_results(
+      call.has("superseded") ? Store::read(call.settings.store).superseded_results()
+                             : stores.results());
+  const bool is_empty = results.empty() && !call.has("superseded");
   std::erase_if(results, [&](const Result& result) { return !filter.picks(result); });
   sort_heaviest_first(results);
   if (call.has("json")) {
@@ -68,7 +71,10 @@ Command list_command() {
           "Show the stored results",
           Operands::none,
           "store shipped-store device",
-          {kernel_option, {"binaries", "", "Show the stored binaries instead"}, json_option},
+          {kernel_option,
+           {"binaries", "", "Show the stored binaries instead"},
+           {"superseded", "", "Show the results for earlier code instead"},
+           json_option},
           list};
 }
 

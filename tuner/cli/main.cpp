@@ -88,7 +88,7 @@ int dispatch(const CommandLine& arguments) {
       devices_command(), list_command(),   show_command(),    report_command(),
       compare_command(), export_command(), import_command(),  prune_command(),
       check_command(),   replay_command(), serve_command(),   status_command()};
-  CLI::App app("Finds the fastest OpenCL work-group sizes for a program, and applies them.",
+  CLI::App app("Finds the fastest OpenCL local work sizes for a program, and applies them.",
                "lwstune");
   app.set_version_flag("--version", "lwstune " LWSTUNE_VERSION);
   app.require_subcommand(0, 1);

@@ -2,6 +2,7 @@
 
 #include "common/text.hpp"
 #include "tuner/cli/injection.hpp"
+#include "tuner/report/trace.hpp"
 
 namespace lwstune {
 namespace {
@@ -19,7 +20,7 @@ void show(const Invocation& call, const Observed& run) {
   } else if (run.journal.saw_opencl || wants_json) {
     std::fputs((wants_json ? found.json() : found.text()).c_str(), stderr);
   }
-  if (call.has("trace")) write_output(call, "trace", found.trace());
+  if (call.has("trace")) write_output(call, "trace", trace_text(run.journal));
 
   uint64_t launches = run.journal.counts[Counter::unlisted];
   for (const Result& result : run.journal.launches) launches += result.usage.launches;

@@ -33,7 +33,7 @@ void Progress::show(const PassProgress& progress) {
   if (!is_terminal_) {
     if (progress.finished == nullptr) return;
     return say(fmt::format("[{}/{}] {}: {}", progress.done, progress.total,
-                           printable(progress.current), verdict_text(*progress.finished)));
+                           printable(progress.current), verdict_text(*progress.finished, false)));
   }
   if (progress.total == 0) return;
   const Duration spent = Clock::now() - start_;

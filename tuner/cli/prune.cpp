@@ -29,8 +29,12 @@ int prune_store(const Invocation& call) {
   if (is_narrowed && (rules.size || call.has("stale")))
     fail<UsageError>(
         "--max-size and --stale are for the whole store, and do not go with --device or --kernel");
-  if (!rules.size && !rules.before && !is_narrowed && !call.has("stale"))
-    rules.size = call.settings.store_limit;
+  if (is_narrowed && call.has("superseded"))
+    fail<UsageError>(
+        "--superseded is for the whole store, and does not go with --device or --kernel");
+  const bool is_plain = !rules.size && !rules.before && !is_narrowed && !call.has("stale");
+  rules.superseded = is_plain || call.has("superseded");
+  if (is_plain && !call.has("superseded")) rules.size = call.settings.store_limit;
 
   require_store(call.settings);
   const Store store = Store::open(call.settings.store);
@@ -71,12 +75,14 @@ int prune_store(const Invocation& call) {
 
 Command prune_command() {
   return {"prune",
-          "Remove by age, device, kernel, size or stale driver; by default shrink to --store-limit",
+          "Remove by age, device, kernel, size or stale driver; by default what is superseded, or "
+          "over --store-limit",
           Operands::none,
           "store device store-limit",
           {{"max-size", "BYTES", "Shrink to this size: binaries go first, oldest first"},
            {"older-than", "TIME", "Remove what was stored longer ago, such as 30d"},
            {"stale", "", "Remove what belongs to earlier drivers of this machine's devices"},
+           {"superseded", "", "Remove what belongs to code that a later pass saw replaced"},
            kernel_option,
            {"dry-run", "", "Only say what would go"},
            json_option},

@@ -1,3 +1,4 @@
+#include <sys/wait.h>
 #include <cstdio>
 
 #include "store/spool/journal.hpp"
@@ -46,20 +47,29 @@ int run_with_stats(const Invocation& call) {
     variables = variables_for(call, pass.path);
   } catch (const std::exception& error) {
     scratch.reset();
+    if (call.has("fail-on-miss")) throw;
     say(fmt::format("{}; nothing is counted", error.what()));
     become_program(call);
   }
   catch_stop_signals();
   const int status = run_host(call.program, variables);
   const Journal journal = Journal::read(pass.journal());
+  const std::vector<Miss> misses = explain_misses(
+      journal, journal.launches.empty()
+                   ? LayeredStore({})
+                   : LayeredStore::read(call.settings, [](const std::exception& /*error*/) {}));
+  const Counts& counts = journal.counts;
+  const bool has_failed =
+      call.has("fail-on-miss") && (counts[Counter::miss] + counts[Counter::refused] > 0 ||
+                                   !journal.saw_opencl || journal.is_incomplete);
   if (call.has("json")) {
-    std::fputs(stats_json(journal.counts).c_str(), stderr);
-  } else if (journal.saw_opencl) {
-    std::fputs(stats_text(journal.counts).c_str(), stderr);
-  } else {
+    std::fputs(stats_json(counts, misses).c_str(), stderr);
+  } else if (!journal.saw_opencl) {
     say(saw_no_opencl);
+  } else if (call.has("stats") || has_failed) {
+    std::fputs(stats_text(counts, misses).c_str(), stderr);
   }
-  return status;
+  return has_failed && status == 0 ? W_EXITCODE(failed_check_status, 0) : status;
 }
 
 int run(const Invocation& call) {
@@ -70,7 +80,8 @@ int run(const Invocation& call) {
       !fs::exists(call.settings.shipped_store, unreadable)) {
     say(fmt::format("there is no store at {}; the program runs as it is", call.settings.store));
   }
-  if (call.has("stats") || call.has("json")) return exit_like(run_with_stats(call));
+  if (call.has("stats") || call.has("json") || call.has("fail-on-miss"))
+    return exit_like(run_with_stats(call));
   become_program(call);
 }
 
@@ -85,7 +96,9 @@ Command run_command() {
           "shape-limit scalar-sets",
           {{"capture", "",
             "Hand what the store lacks to lwstune serve, and take up its results while running"},
-           {"stats", "", "Afterwards, count the hits and misses"},
+           {"stats", "", "Afterwards, count the hits, and say why each miss missed"},
+           {"fail-on-miss", "",
+            "Exit with 3 if the program succeeds but a launch missed, or no OpenCL call was seen"},
            {"json", "", "The same counts as JSON"}},
           run};
 }

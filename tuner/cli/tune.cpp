@@ -8,11 +8,13 @@
 #include "tuner/cli/injection.hpp"
 
 #include "common/stopwatch.hpp"
+#include "store/database/records.hpp"
 #include "tuner/cli/trial.hpp"
 #include "tuner/cli/tuning.hpp"
 #include "tuner/jobs/capture_queue.hpp"
 #include "tuner/jobs/capture_room.hpp"
 #include "tuner/jobs/size_rules.hpp"
+#include "tuner/report/command_text.hpp"
 
 namespace lwstune {
 namespace {
@@ -96,6 +98,9 @@ bool tune_what_ran(const Invocation& call, const Store& store, CaptureQueue& que
     return false;
   }
   if (run.status != 0) say("the program ended with: " + describe_ending(run.status));
+  for (const DeviceFacts& device : journal.devices)
+    replace_record(store,
+                   {device.id, RecordKind::command, run.command, command_text(call.program)});
   if (const uint64_t unlisted = journal.counts[Counter::unlisted]; unlisted > 0) {
     say(fmt::format("{} had configurations past the 16384 that one process lists",
                     counted(unlisted, "launch")));

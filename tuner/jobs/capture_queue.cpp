@@ -4,6 +4,8 @@
 #include <set>
 
 #include "store/database/layered_store.hpp"
+#include "store/database/records.hpp"
+#include "store/database/supersede.hpp"
 #include "tuner/jobs/size_rules.hpp"
 
 namespace lwstune {
@@ -30,21 +32,17 @@ constexpr uint64_t listed_per_captured = 8;
 
 std::vector<Result> settled_rules(const Journal& journal, const LayeredStore& known,
                                   const Settings& settings) {
-  std::set<ProgramId> programs;
-  for (const Result& seen : journal.launches) {
-    if (seen.outcome == Outcome::pending && seen.reason != Reason::not_captured)
-      programs.insert(seen.config.program);
-  }
   std::vector<Result> rules;
   if (settings.retune || settings.no_predict) return rules;
-  known.each([&](const Store& store) {
-    for (const ProgramId& program : programs) {
-      for (const Result& result : store.results_of_program(program)) {
-        if (result.config.is_rule() && settings.accepts(result, result.config.kernel))
-          rules.push_back(result);
-      }
-    }
-  });
+  std::set<std::tuple<DeviceId, std::string, std::string>> kernels;
+  for (const Result& seen : journal.launches) {
+    if (seen.outcome != Outcome::pending || seen.reason == Reason::not_captured ||
+        !kernels.emplace(seen.device, seen.config.code(), seen.config.kernel).second)
+      continue;
+    std::ranges::copy_if(
+        known.rules_for(seen.device, seen.config), std::back_inserter(rules),
+        [&](const Result& rule) { return settings.accepts(rule, rule.config.kernel); });
+  }
   return rules;
 }
 
@@ -54,7 +52,14 @@ void store_launches(Journal& journal, const PassFolder& folder, const Store& sto
   const LayeredStore known = LayeredStore::over_shipped(store, settings);
   std::vector<const Result*> skipped;
   Transaction transaction(store.database());
-  for (const DeviceFacts& device : journal.devices) store.put(device);
+  for (const DeviceFacts& device : journal.devices) {
+    store.put(device);
+    for (const std::string& name :
+         settings.no_binaries ? std::set<std::string>{} : journal.own_caches)
+      put_record(store, {device.id, RecordKind::own_cache, name});
+  }
+  if (!journal.launches.empty() && !journal.launches.front().command.empty())
+    supersede(store, journal.launches.front().command, journal.launches);
   for (Result& seen : journal.launches) {
     if (seen.reason == Reason::own_tuning) {
       remove_folder(folder.captures() / key_of(seen));
@@ -65,17 +70,17 @@ void store_launches(Journal& journal, const PassFolder& folder, const Store& sto
   fold_into_rules(journal.launches, settled_rules(journal, known, settings));
   std::ranges::stable_sort(journal.launches, std::greater(),
                            [](const Result& seen) { return seen.usage.time; });
-  std::map<std::pair<ProgramId, std::string>, uint64_t> left;
+  std::map<std::pair<std::string, std::string>, uint64_t> left;
   for (Result& seen : journal.launches) {
     if (seen.config.is_rule()) continue;
-    std::optional<Result> stored = known.result(seen.device, seen.config_id);
+    std::optional<Result> stored = known.result_for(seen.device, seen.config);
     const bool is_skipped = seen.outcome == Outcome::skipped;
     // An outdated winner is replaced if the current checks skip its launch.
     if (!stored || stored->outcome == Outcome::pending || (is_skipped && stored->is_outdated()) ||
         (stored->outcome == Outcome::skipped && !settings.accepts(*stored, seen.config.kernel) &&
          seen.reason != Reason::not_chosen)) {
       if (seen.reason == Reason::shape_limit &&
-          left[{seen.config.program, seen.config.kernel}]++ / listed_per_captured >=
+          left[{seen.config.code(), seen.config.kernel}]++ / listed_per_captured >=
               settings.shape_limit)
         continue;
       if (!stored || stored->reason != Reason::own_tuning || seen.reason != Reason::own_tuning)

@@ -9,7 +9,10 @@ namespace lwstune {
 
 void make_room_for(const std::string& command, const PassFolder& folder, const Store& store,
                    const Settings& settings) {
-  std::vector<Result> pending = store.pending_of_command(command);
+  std::vector<Result> pending = store.results_of_command(command);
+  std::erase_if(pending, [](const Result& result) {
+    return result.outcome != Outcome::pending || result.is_superseded();
+  });
   std::ranges::sort(pending, std::greater(),
                     [](const Result& result) { return result.usage.time; });
   PassFolder::Deferred deferred;
@@ -20,7 +23,7 @@ void make_room_for(const std::string& command, const PassFolder& folder, const S
     own.insert(key_of(result));
     if (result.capture_bytes > settings.capture_limit || !settings.chooses(result.config.kernel))
       continue;
-    uint64_t& siblings = shapes[result.config.program.text + result.config.kernel];
+    uint64_t& siblings = shapes[result.config.code() + result.config.kernel];
     if (siblings >= settings.shape_limit) {
       deferred[key_of(result)] = Reason::shape_limit;
     } else if (bytes + result.capture_bytes > settings.capture_limit) {

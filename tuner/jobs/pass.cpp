@@ -8,6 +8,7 @@
 #include "common/result_text.hpp"
 #include "store/database/layered_store.hpp"
 #include "store/database/prune.hpp"
+#include "store/database/supersede.hpp"
 #include "tuner/jobs/device_lock.hpp"
 #include "tuner/jobs/result_io.hpp"
 #include "tuner/transform/variants.hpp"
@@ -81,17 +82,18 @@ class Pass {
       if (!task.is_build()) commit(store_, {task.result});
       return true;
     }
-    const auto& [device, program] = std::get<Resolved>(reply);
+    const auto& [device, ids] = std::get<Resolved>(reply);
     const bool is_cpu = device.type == DeviceType::cpu;
     if (task.launch.only_for && (task.launch.only_for == DeviceType::cpu) != is_cpu) return false;
     if (devices_.insert(device.id).second) store_.put(device);
     if (task.is_rule()) return true;
-    Result result = Result::pending(device.id, task.launch.config(program));
+    Result result = Result::pending(device.id, task.launch.config(ids));
     result.sweep_launches = task.result.sweep_launches;
     result.work = task.launch.work;
     result.usage = task.result.usage;
     result.capture_bytes = task.result.capture_bytes;
     result.command = task.result.command;
+    result.arguments = task.result.arguments;
     task.result = std::move(result);
     return true;
   }
@@ -101,6 +103,18 @@ class Pass {
     const Bytes stack = origin && origin->stack.count != 0 ? origin->stack : thread_stack_size();
     return !settings_.retune && settings_.accepts(stored, stored.config.kernel) &&
            settings_.can_use(stored, stored.config.shape.global, stack);
+  }
+
+  void supersede_for_files(const std::vector<Task>& tasks) const {
+    std::map<std::string, std::vector<Result>> files;
+    for (const Task& task : tasks) {
+      if (task.capture.empty() && !task.launch.captured)
+        files[task.result.command].push_back(task.result);
+    }
+    if (files.empty()) return;
+    Transaction transaction(store_.database());
+    for (const auto& [command, launches] : files) supersede(store_, command, launches);
+    transaction.commit();
   }
 
   // Merges workloads of the same configuration into one task, and lists the tasks to be tuned.
@@ -114,17 +128,24 @@ class Pass {
       if (is_new || !task.capture.empty()) {
         distinct.push_back(std::move(task));
       } else {
-        distinct[place->second].workloads.push_back(task.workloads.front());
+        Task& first = distinct[place->second];
+        first.workloads.push_back(task.workloads.front());
+        first.result.arguments = digest(first.result.arguments + task.result.arguments);
       }
     }
     tasks = std::move(distinct);
+    supersede_for_files(tasks);
     for (Task& task : tasks) {
       if (task.is_build() || task.result.reason != Reason::not_tuned_yet ||
           task.pending_reason != Reason::none)
         continue;
-      std::optional<Result> stored = known_.result(task.result.device, task.result.config_id);
+      std::optional<Result> stored = known_.result_for(task.result.device, task.result.config);
       // A workload file that failed is tried again: it may be fixed and keep its configuration id.
       const bool may_be_corrected = stored && task.capture.empty() && is_fault(stored->reason);
+      // So is one whose arguments have changed.
+      if (stored && !task.launch.captured && !stored->arguments.empty() &&
+          stored->arguments != task.result.arguments)
+        stored.reset();
       if (!stored || may_be_corrected || !is_settled(*stored, task)) {
         if (settings_.level != Level::none) to_tune_.push_back(&task);
         if (!stored || stored->outcome < Outcome::baseline_best) continue;

@@ -23,7 +23,7 @@ std::vector<Size> hints_for(const Result& wanted, const Store& store) {
       continue;
     }
     const int strangeness = (other.device != wanted.device ? 1 : 0) +
-                            (other.config.program != wanted.config.program ? 2 : 0);
+                            (other.config.code() != wanted.config.code() ? 2 : 0);
     ranked.emplace_back(strangeness + doublings_apart(global, wanted.config.shape.global),
                         other.candidate.local);
   }
@@ -44,7 +44,9 @@ void put(const Store& store, const Tuning& tuning) {
 
 std::vector<Timing> barred_for(const Result& result, const Store& store) {
   std::vector<Timing> barred;
-  if (const auto landscape = store.landscape(result.device, result.config_id)) {
+  for (const ConfigId& id : std::set{result.config_id, result.config.old_id()}) {
+    const auto landscape = store.landscape(result.device, id);
+    if (!landscape) continue;
     for (const Timing& timing : landscape->timings) {
       if (timing.status >= Status::crashed) barred.push_back({timing.candidate, timing.status});
     }
@@ -65,15 +67,16 @@ Request request_for(const Result& result, const LayeredStore& stores, const Sett
                   .may_split = !settings.no_split,
                   .needs_idle_device = settings.needs_idle_device,
                   .duty = settings.duty};
-  const std::optional<Result> stored = stores.result(result.device, result.config_id);
+  const std::optional<Result> stored = result.has_own_id()
+                                           ? stores.result(result.device, result.config_id)
+                                           : stores.result_for(result.device, result.config);
   // A new search replaces the stored copies, so it looks for them again even without the flag.
   request.specialize =
       (settings.specialize || (stored && stored->has_tried_copies && !settings.no_specialize)) &&
       !settings.no_binaries;
   if (settings.retune) return request;
   request.barred = barred_for(result, store);
-  request.analysis =
-      find_analysis(store, result.device, result.config.program, result.config.kernel);
+  request.analysis = find_analysis(store, result.device, result.config);
   if (stored && stored->outcome == Outcome::tuned && stored->is_outdated() &&
       stored->level >= settings.level)
     request.earlier = stored;

@@ -16,7 +16,7 @@ constexpr double farthest = 1;
 // What the launches under one rule have in common.
 auto family_of(const Result& result) {
   const Shape& shape = result.config.shape;
-  return std::tuple(result.device, result.config.program, result.config.kernel, shape.baseline,
+  return std::tuple(result.device, result.config.code(), result.config.kernel, shape.baseline,
                     shape.has_offset, shape.global.dims());
 }
 using Family = decltype(family_of({}));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "store/database/layered_store.hpp"
 #include "store/formats/json.hpp"
 #include "store/formats/workload_file.hpp"
 #include "tuner/transform/variants.hpp"
@@ -49,7 +50,11 @@ std::vector<Task> tasks_of_files(const std::vector<fs::path>& paths, const OnNot
       for (Launch& launch : read_workload(file)) {
         if (launch.space && Clock::now() < end_of_checks) check_space(file, launch, on_note);
         const WorkloadRef workload{fs::absolute(file), index++};
-        tasks.push_back({{launch.captured ? with_usage(workload) : workload}, std::move(launch)});
+        Task& task = tasks.emplace_back(
+            Task{{launch.captured ? with_usage(workload) : workload}, std::move(launch)});
+        if (task.launch.captured) continue;
+        task.result.command = digest(fs::weakly_canonical(file).native());
+        task.result.arguments = digest_of_arguments(task.launch);
       }
     }
   }
@@ -70,8 +75,9 @@ Task read_capture(const fs::path& capture, const Store& store) {
   task.launch = read_workload(task.workloads.front().file).front();
   const std::optional<Provenance>& from = task.launch.captured;
   if (!from) fail("{} is not a capture", task.workloads.front().file);
-  task.result = Result::pending(from->device, task.launch.config(from->program));
-  if (auto stored = store.result(task.result.device, task.result.config_id)) task.result = *stored;
+  task.result = Result::pending(from->device, task.launch.config({from->program, from->kernel}));
+  if (auto stored = LayeredStore({store}).result_for(task.result.device, task.result.config))
+    task.result = *stored;
   return task;
 }
 

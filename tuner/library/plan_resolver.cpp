@@ -62,7 +62,7 @@ bool waits_for_user(const LaunchCall& call) {
 std::optional<Result> PlanResolver::stored(const RegisteredKernel& entry, const Shape& shape) {
   std::optional<Result> found;
   state_.attempt([&](const LayeredStore& stores) {
-    found = stores.result(state_.device.facts.id, entry.config(shape).id());
+    found = stores.result_for(state_.device.facts.id, entry.config(shape));
   });
   return found;
 }
@@ -156,7 +156,7 @@ fs::path PlanResolver::capture_folder(const Config& config) const {
 
 void PlanResolver::hand_to_service(RegisteredKernel& entry, Launch launch) {
   const Shape shape = launch.shape();
-  launch.captured = provenance(state_.device.facts, entry.program_id);
+  launch.captured = provenance(state_.device.facts, entry.ids);
   capturer_.publish(capture_folder(entry.config(shape)), "library", std::move(launch));
   state_.count(&Activity::handed_to_service);
   postpone(entry, shape, service_interval, true);

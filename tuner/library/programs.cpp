@@ -8,7 +8,7 @@
 
 namespace lwstune {
 
-Handle<cl_program> Programs::from_binary(const ProgramId& id, const std::string& options) {
+Handle<cl_program> Programs::from_binary(const Identity& identity, const std::string& options) {
   Handle<cl_program> program;
   const auto load = [&](Binary& binary) {
     try {
@@ -19,8 +19,9 @@ Handle<cl_program> Programs::from_binary(const ProgramId& id, const std::string&
     }
     return static_cast<bool>(program);
   };
-  state_.attempt(
-      [&](const LayeredStore& stores) { stores.offer_binaries(state_.device.facts.id, id, load); });
+  state_.attempt([&](const LayeredStore& stores) {
+    stores.offer_binaries(state_.device.facts.id, {identity.id, identity.old_id}, load);
+  });
   return program;
 }
 
@@ -35,7 +36,7 @@ const Programs::Built& Programs::get(const ProgramSpec& spec) {
   if (built.program) return built;
   built.id = identity.id;
   const bool is_storable = state_.options.binaries && identity.can_be_stored();
-  if (is_storable) built.program = from_binary(built.id, spec.options);
+  if (is_storable) built.program = from_binary(identity, spec.options);
   if (built.program) {
     state_.count(&Activity::built_from_binary);
     return built;

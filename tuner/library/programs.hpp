@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "common/opencl/program_id.hpp"
 #include "tuner/library/tuner_state.hpp"
 
 namespace lwstune {
@@ -28,7 +29,7 @@ class Programs {
     Built built;
   };
 
-  Handle<cl_program> from_binary(const ProgramId& id, const std::string& options);
+  Handle<cl_program> from_binary(const Identity& identity, const std::string& options);
   void store_binary(Built& built);
 
   TunerState& state_;

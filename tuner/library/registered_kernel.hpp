@@ -41,7 +41,7 @@ struct RegisteredKernel {
   const TunerState* owner = nullptr;
   Terms terms;
   Launch launch;  // What all its launches share, including `KernelSpec::local_memory` arguments.
-  ProgramId program_id;
+  CodeIds ids;
   Handle<cl_program> program;  // With parameters, the reference variant's.
 
   std::unique_ptr<ProgramPlans> program_plans;
@@ -59,7 +59,7 @@ struct RegisteredKernel {
            std::holds_alternative<LocalArgument>(launch.arguments[index]);
   }
   Config config(const Shape& shape) const {
-    Config found = launch.config(program_id);
+    Config found = launch.config(ids);
     found.shape = shape;
     return found;
   }

@@ -49,14 +49,15 @@ std::shared_ptr<RegisteredKernel> Registry::make_entry(Launch launch, const Prog
   const Programs::Built& built = programs_.get(to_build);
   entry->owner = &state_;
   entry->terms = state_.feasible(terms);
-  entry->program_id = launch.space ? identify(*launch.program).id : built.id;
+  const KernelIds ids(*launch.program, identify(*launch.program), launch.space);
+  entry->ids = ids.of(launch.kernel);
   entry->program = share(built.program.get());
   entry->launch = std::move(launch);
   entry->launch.fit = entry->terms.fit;
   entry->launch.candidates = terms.candidates;
   make_kernel(entry->program.get(), entry->launch.kernel);
   entry->program_plans =
-      std::make_unique<ProgramPlans>(ProgramPlans::Scope{entry->program_id,
+      std::make_unique<ProgramPlans>(ProgramPlans::Scope{ids,
                                                          entry->config({}).terms,
                                                          entry->launch.kernel,
                                                          {state_.device.facts.id},

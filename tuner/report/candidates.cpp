@@ -24,9 +24,8 @@ std::string listed(const std::vector<std::string>& parts) {
 class ArgumentNames {
  public:
   ArgumentNames(const Result& result, const LayeredStore& stores) {
-    const auto analysis = stores.first([&](const Store& store) {
-      return find_analysis(store, result.device, result.config.program, result.config.kernel);
-    });
+    const auto analysis = stores.first(
+        [&](const Store& store) { return find_analysis(store, result.device, result.config); });
     if (analysis) parameters_ = analysis->parameters;
   }
 

@@ -26,16 +26,26 @@ Json nanoseconds(Duration time) {
 
 }  // namespace
 
-std::string reasons_text(const std::vector<Result>& results) {
+std::string reasons_text(const std::vector<Result>& results, bool with_codes) {
   std::set<Reason> reasons;
-  for (const Result& result : results) reasons.insert(result.reason);
+  std::set<std::string> caches;
+  for (const Result& result : results) {
+    reasons.insert(result.reason);
+    if (result.reason == Reason::no_source && !result.detail.empty())
+      caches.insert(printable(result.detail));
+  }
   reasons.erase(Reason::none);
   std::string text;
   for (const Reason reason : reasons) {
-    const auto& [name, sentence, remedy] = explain(reason);
-    text += fmt::format("{}: {}{}{}.\n", name, sentence, remedy.empty() ? "" : "; ", remedy);
+    const auto& [name, words, sentence, remedy] = explain(reason);
+    text += fmt::format("{}{}: {}{}{}.\n", words, with_codes ? fmt::format(" [{}]", name) : "",
+                        sentence, remedy.empty() ? "" : "; ", remedy);
   }
-  return text;
+  return caches.empty() ? text
+                        : text + fmt::format(
+                                     "The program took its binaries from {}. If that is its cache, "
+                                     "remove it and tune again.\n",
+                                     fmt::join(caches, " and "));
 }
 
 void sort_heaviest_first(std::vector<Result>& results) {
@@ -119,6 +129,7 @@ Json results_json(const std::vector<Result>& results, const std::vector<DeviceFa
          {"device_name", device != devices.end() ? device->name : ""},
          {"config_id", result.config_id},
          {"program_id", result.config.program},
+         {"kernel_id", result.config.kernel_id.empty() ? Json() : Json(result.config.kernel_id)},
          {"kernel", result.config.kernel},
          {"global", result.config.shape.global},
          {"has_offset", result.config.shape.has_offset},

@@ -21,7 +21,7 @@ inline std::string device_text(const DeviceFacts& device) {
 }
 
 // One line for each reason among the results, with its remedy.
-std::string reasons_text(const std::vector<Result>& results);
+std::string reasons_text(const std::vector<Result>& results, bool with_codes = true);
 
 void sort_heaviest_first(std::vector<Result>& results);
 // With each row's share of the device time if `total` is not zero.

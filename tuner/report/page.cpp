@@ -13,4 +13,9 @@ std::string page_with(std::string_view json) {
   return page.append(page_text.substr(at + place.size()));
 }
 
+std::string plain_page(std::string_view body) {
+  constexpr std::string_view place = "PAGE_BODY";
+  return std::string(plain_page_text).replace(plain_page_text.find(place), place.size(), body);
+}
+
 }  // namespace lwstune

@@ -21,31 +21,22 @@ Duration median_of(const std::vector<Stamps>& all, Duration (Stamps::*part)() co
   return median(std::move(times));
 }
 
+using Rules = std::map<std::tuple<DeviceId, std::string, std::string>, std::vector<Result>>;
+
 // `rules` keeps those that have been read.
-Result stored_for(const Result& seen, const LayeredStore& stores,
-                  std::map<ProgramId, std::vector<Result>>& rules) {
-  Result result = stores.result(seen.device, seen.config_id).value_or(seen);
+Result stored_for(const Result& seen, const LayeredStore& stores, Rules& rules) {
+  Result result = stores.result_for(seen.device, seen.config).value_or(seen);
   for (const Result& guarded : stores.guarded_results(seen.device, seen.config_id)) {
     if (guarded.outcome == Outcome::tuned) return guarded;
   }
   if (result.outcome != Outcome::pending) return result;
-  const auto [place, is_new] = rules.try_emplace(seen.config.program);
-  if (std::vector<Result>& own = place->second; is_new) {
-    stores.each([&](const Store& store) {
-      std::ranges::copy_if(store.results_of_program(seen.config.program), std::back_inserter(own),
-                           &Config::is_rule, &Result::config);
-    });
-  }
+  const auto [place, is_new] =
+      rules.try_emplace({seen.device, seen.config.code(), seen.config.kernel});
+  if (is_new) place->second = stores.rules_for(seen.device, seen.config);
   for (const Result& rule : place->second) {
-    if (rule.device == seen.device && rule.config.kernel == seen.config.kernel &&
-        rule.config.spans(seen.config.shape))
-      static_cast<Verdict&>(result) = rule;
+    if (rule.config.spans(seen.config.shape)) static_cast<Verdict&>(result) = rule;
   }
   return result;
-}
-
-double microseconds(Duration time) {
-  return ratio(time, std::chrono::microseconds(1));
 }
 
 }  // namespace
@@ -55,7 +46,7 @@ ProgramProfile::ProgramProfile(const Journal& journal, const LayeredStore& store
   std::map<std::pair<size_t, Size>, std::vector<Stamps>> groups;
   for (const TracedLaunch& traced : journal.trace)
     groups[{traced.launch, traced.local}].push_back(traced.stamps);
-  std::map<ProgramId, std::vector<Result>> rules;
+  Rules rules;
   for (const auto& [key, all] : groups) {
     const Result& seen = journal.launches[key.first];
     Row row{stored_for(seen, stores, rules),
@@ -100,7 +91,8 @@ std::string ProgramProfile::text() const {
     const std::string state =
         result.outcome == Outcome::pending
             ? "not tuned"
-            : std::string(result.outcome == Outcome::tuned ? "tuned" : name_of(result.reason));
+            : std::string(result.outcome == Outcome::tuned ? "tuned"
+                                                           : explain(result.reason).words);
     table.add({kernel, result.config.shape.global.text(), size_text(row.local),
                std::to_string(row.launches), format_duration(row.total),
                fmt::format("{:.1f}%", 100 * share(row)), format_duration(row.median),
@@ -141,55 +133,6 @@ std::string ProgramProfile::json() const {
                {"program", time_shares_json(shares_)},
                {"kernels", list}}) +
          '\n';
-}
-
-std::string ProgramProfile::trace() const {
-  struct Track {
-    size_t number;
-    Duration offset;  // From the device's clock to the host's.
-  };
-  std::map<std::pair<uint32_t, uint64_t>, Track> tracks;
-  Duration start = Duration::max();
-  for (const TracedLaunch& traced : journal_.trace) {
-    const Duration offset = traced.enqueued - traced.stamps.queued;
-    Track& track =
-        tracks.try_emplace({traced.process, traced.queue}, Track{tracks.size() + 1, offset})
-            .first->second;
-    track.offset = std::min(track.offset, offset);
-  }
-  for (const TracedLaunch& traced : journal_.trace)
-    start =
-        std::min(start, traced.stamps.queued + tracks.at({traced.process, traced.queue}).offset);
-
-  std::string events;
-  const auto add = [&](const Json& event) {
-    events.append(events.empty() ? "" : ",\n").append(dump(event));
-  };
-  for (const auto& [key, track] : tracks) {
-    add({{"ph", "M"},
-         {"name", "thread_name"},
-         {"pid", key.first},
-         {"tid", track.number},
-         {"args", {{"name", fmt::format("OpenCL queue {}", track.number)}}}});
-  }
-  for (const TracedLaunch& traced : journal_.trace) {
-    const Config& config = journal_.launches[traced.launch].config;
-    const Track& track = tracks.at({traced.process, traced.queue});
-    const Stamps& stamps = traced.stamps;
-    add({{"ph", "X"},
-         {"name", config.kernel},
-         {"cat", "kernel"},
-         {"pid", traced.process},
-         {"tid", track.number},
-         {"ts", microseconds(stamps.started + track.offset - start)},
-         {"dur", microseconds(stamps.run())},
-         {"args",
-          {{"global", config.shape.global.text()},
-           {"local", size_text(traced.local)},
-           {"queued_us", microseconds(stamps.in_queue())},
-           {"submit_us", microseconds(stamps.in_submission())}}}});
-  }
-  return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n" + events + "\n]}\n";
 }
 
 }  // namespace lwstune

@@ -14,8 +14,6 @@ class ProgramProfile {
 
   std::string text() const;
   std::string json() const;
-  // In the Trace Event format, which Perfetto opens: a track for each queue.
-  std::string trace() const;
 
  private:
   // One configuration at one local size.

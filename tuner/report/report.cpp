@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/chrono.h>
+#include <set>
 #include <span>
 
 #include "store/database/records.hpp"
@@ -17,17 +19,44 @@ namespace {
 // device time. More would make it slow to write and to open.
 constexpr size_t most_landscapes = 1000;
 
+std::string date_text(Date date) {
+  return fmt::format("{:%F}", fmt::gmtime(date.time_since_epoch().count()));
+}
+
+std::string origin_text(const DeviceReport& part) {
+  return fmt::format("Tuned on {}{}{}", date_text(part.date),
+                     part.commands.empty() ? " from workload files or the library" : " for: ",
+                     fmt::join(part.commands, "; "));
+}
+
+std::string verdict_of(const DeviceReport& part) {
+  const Payoff& payoff = part.payoff;
+  const auto has = [&](Outcome outcome) {
+    return std::ranges::count(part.results, outcome, &Result::outcome) > 0;
+  };
+  std::string text = has(Outcome::tuned) ? "Some kernels run faster"
+                     : has(Outcome::pending) || has(Outcome::skipped)
+                         ? "No kernel has been made faster so far"
+                         : "The kernels are as fast already as lwstune can make them";
+  if (payoff.runs_to_repay())
+    text =
+        fmt::format("The kernels run {:.2f} times as fast, in {} instead of {} for each run",
+                    payoff.gain(), format_duration(payoff.after), format_duration(payoff.before));
+  if (part.binaries.empty() || part.build_time() == Duration{}) return text + '.';
+  return fmt::format("{}, {} stored binaries spare up to {} of compiling at start-up.", text,
+                     has(Outcome::tuned) ? "and" : "but", format_duration(part.build_time()));
+}
+
 std::vector<std::string> findings(const DeviceReport& part) {
   const auto tuned = std::ranges::count(part.results, Outcome::tuned, &Result::outcome);
-  std::vector<std::string> lines{fmt::format("{} of {} tuned. {}", tuned,
-                                             counted(part.results.size(), "launch"),
-                                             payoff_text(part.results))};
+  std::vector<std::string> lines{
+      origin_text(part), verdict_of(part),
+      fmt::format("{} of {} tuned. {}", tuned, counted(part.results.size(), "launch"),
+                  payoff_text(part.results))};
   for (const Trial& trial : part.trials) lines.push_back(trial_text(trial));
-  if (!part.binaries.empty()) {
-    lines.push_back(fmt::format(
-        "{} of {} stored, which took {} to compile.", counted(part.binaries.size(), "binary"),
-        format_bytes(part.binary_size()), format_duration(part.build_time())));
-  }
+  if (!part.binaries.empty())
+    lines.push_back(fmt::format("{} of {} stored.", counted(part.binaries.size(), "binary"),
+                                format_bytes(part.binary_size())));
   if (part.peaks) lines.push_back(peaks_text(*part.peaks));
   return lines;
 }
@@ -36,7 +65,7 @@ std::string as_text(const DeviceReport& part) {
   std::string text = printable(device_text(part.device)) + "\n\n";
   for (const std::string& line : findings(part)) text += printable(line) + '\n';
   return text + '\n' + results_text(part.results, part.payoff.before) + '\n' +
-         reasons_text(part.results) + '\n';
+         reasons_text(part.results, false) + '\n';
 }
 
 std::string as_markdown(const DeviceReport& part) {
@@ -49,16 +78,7 @@ std::string as_markdown(const DeviceReport& part) {
   std::string text = "# " + markdown_text(device_text(part.device)) + "\n\n";
   for (const std::string& line : findings(part)) text += markdown_text(line) + "\n\n";
   return text + results_table(part.results, part.payoff.before).markdown() + '\n' +
-         items(parameters_text(part.results) + reasons_text(part.results)) + '\n';
-}
-
-// Quotes a CSV cell. One that starts with =, +, - or @ gets a leading apostrophe, since a
-// spreadsheet would run it as a formula even in quotes.
-std::string csv_text(std::string_view text) {
-  const std::string safe = printable(text);
-  std::string cell = trimmed(safe).find_first_of("=+-@") == 0 ? "\"'" : "\"";
-  for (const char c : safe) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+         items(parameters_text(part.results) + reasons_text(part.results, false)) + '\n';
 }
 
 std::string as_csv(const std::vector<DeviceReport>& report) {
@@ -96,6 +116,9 @@ std::string as_csv(const std::vector<DeviceReport>& report) {
 Json as_json(const DeviceReport& part) {
   const std::optional<uint64_t> runs = part.payoff.runs_to_repay();
   Json json = {{"device", part.device},
+               {"date", date_text(part.date)},
+               {"commands", part.commands},
+               {"verdict", verdict_of(part)},
                {"gain", part.payoff.gain()},
                {"before_ns", part.payoff.before.count()},
                {"after_ns", part.payoff.after.count()},
@@ -138,8 +161,10 @@ Json landscapes_of(const DeviceReport& part, const LayeredStore& stores) {
 
 std::string as_page(const std::vector<DeviceReport>& report, const LayeredStore& stores) {
   Json data = {{"devices", Json::array()}};
-  for (const std::string_view name : names(Reason{}))
-    data["reasons"][std::string(name)] = explain(parse_name<Reason>(name)).sentence;
+  for (const std::string_view name : names(Reason{})) {
+    const Explanation& reason = explain(parse_name<Reason>(name));
+    data["reasons"][std::string(name)] = {{"words", reason.words}, {"sentence", reason.sentence}};
+  }
   for (const DeviceReport& part : report) {
     data["devices"].push_back(as_json(part));
     data["devices"].back()["landscapes"] = landscapes_of(part, stores);
@@ -163,10 +188,23 @@ Duration DeviceReport::build_time() const {
 
 std::vector<DeviceReport> gather_report(const LayeredStore& stores, const Filter& filter) {
   std::map<DeviceId, DeviceReport> parts;
-  for (Result& result : effective_results(stores.results())) {
-    if (filter.picks(result)) parts[result.device].results.push_back(std::move(result));
+  const std::vector<Result> results = effective_results(stores.results());
+  for (const Result& result : results) {
+    if (filter.picks(result)) parts[result.device].results.push_back(result);
   }
-  for (const BinaryEntry& entry : stores.binaries()) parts[entry.device].binaries.push_back(entry);
+  // Only those that spare a host a build: not copies, and not those of kernels that are filtered
+  // out.
+  std::set<ProgramId> copies;
+  std::set<ProgramId> picked;
+  for (const Result& result : results) {
+    if (filter.picks(result)) picked.insert({result.config.program, result.candidate_program});
+    if (result.candidate.specialization) copies.insert(result.candidate_program);
+  }
+  for (const BinaryEntry& entry : stores.binaries()) {
+    if (!entry.is_superseded && !copies.contains(entry.program) &&
+        (picked.contains(entry.program) || filter.any_kernel()))
+      parts[entry.device].binaries.push_back(entry);
+  }
   std::vector<DeviceReport> report;
   for (const DeviceFacts& device : stores.devices()) {
     DeviceReport& part = parts[device.id];
@@ -174,6 +212,16 @@ std::vector<DeviceReport> gather_report(const LayeredStore& stores, const Filter
     part.device = device;
     sort_heaviest_first(part.results);
     part.payoff = Payoff::of(part.results);
+    part.date = std::ranges::max(part.results, {}, &Result::date).date;
+    std::set<std::string> digests;
+    for (const Result& result : part.results) {
+      if (!digests.insert(result.command).second) continue;
+      const auto record = stores.first([&](const Store& store) {
+        return find_record(store, device.id, RecordKind::command, result.command);
+      });
+      if (record && std::ranges::count(part.commands, record->value) == 0)
+        part.commands.push_back(record->value);
+    }
     part.peaks = stores.first([&](const Store& store) { return find_peaks(store, device.id); });
     stores.each([&](const Store& store) {
       if (part.trials.empty()) part.trials = trials_of(store, device.id);

@@ -2,6 +2,7 @@
 
 #include "store/database/filter.hpp"
 #include "store/database/layered_store.hpp"
+#include "tuner/report/report_format.hpp"
 #include "tuner/report/summary.hpp"
 
 namespace lwstune {
@@ -14,6 +15,8 @@ struct DeviceReport {
   std::optional<Peaks> peaks;
   std::vector<Trial> trials;
   std::vector<BinaryEntry> binaries;
+  std::vector<std::string> commands;  // Those that were tuned; see `command_text`.
+  Date date{};                        // Of the latest result.
 
   Bytes binary_size() const;
   // The time it took to compile `binaries`, which a run that loads them saves.
@@ -22,11 +25,6 @@ struct DeviceReport {
 
 // Devices without results are left out.
 std::vector<DeviceReport> gather_report(const LayeredStore& stores, const Filter& filter);
-
-enum class ReportFormat : uint8_t { text, markdown, json, csv, html };
-constexpr std::array<std::string_view, 5> names(ReportFormat /*tag*/) {
-  return {"text", "markdown", "json", "csv", "html"};
-}
 
 // `stores` is used only by the HTML format, for the timings of each candidate.
 std::string format_report(const std::vector<DeviceReport>& report, ReportFormat format,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "common/text.hpp"
@@ -69,6 +70,32 @@ std::string Table::text() const {
     text += '\n';
   }
   return text;
+}
+
+std::string csv_text(std::string_view text) {
+  const std::string safe = printable(text);
+  std::string cell = trimmed(safe).find_first_of("=+-@") == 0 ? "\"'" : "\"";
+  for (const char c : safe) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+std::string html_text(std::string_view text) {
+  std::string safe;
+  for (const char c : printable(text))
+    contains("<>&\"'", {&c, 1}) ? safe += fmt::format("&#{};", int{c}) : safe += c;
+  return safe;
+}
+
+std::string Table::html() const {
+  std::string text = "<div class=\"card scroll\"><table class=\"list\">\n";
+  for (const auto& row : rows_) {
+    text += "<tr>";
+    for (size_t at = 0; at < row.size(); ++at)
+      text += fmt::format("<{0}{1}>{2}</{0}>", &row == rows_.data() ? "th" : "td",
+                          to_right_[at] ? " class=\"number\"" : "", html_text(row[at]));
+    text += "</tr>\n";
+  }
+  return text + "</table></div>\n";
 }
 
 }  // namespace lwstune

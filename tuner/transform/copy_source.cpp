@@ -29,9 +29,9 @@ constexpr const char* as_function = R"(#undef kernel
 #undef __kernel
 #define kernel LWSTUNE_INLINE
 #define __kernel LWSTUNE_INLINE
-#define reqd_work_group_size(...)
-#define work_group_size_hint(...)
-#define vec_type_hint(...)
+#define reqd_work_group_size(x, y, z)
+#define work_group_size_hint(x, y, z)
+#define vec_type_hint(type)
 )";
 
 std::string vector_of(const Size& size) {
@@ -86,6 +86,18 @@ std::string literal(const std::string& type, const std::string& bytes) {
   return fmt::format("({})({})", type, fmt::join(parts, ", "));
 }
 
+// A macro that gives the original one more parameter. A variadic one also suits a list that macros
+// make, but NVIDIA refuses it once a version of the language is named.
+std::string with_ids_parameter(const OriginalKernel& original) {
+  std::vector<std::string> names;
+  while (names.size() < original.parameters.size())
+    names.push_back(fmt::format("lwstune_p{}", names.size()));
+  const std::string list = fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("#define {0}({1}) {0}(uint4 lwstune_ids, {2})\n", original.name,
+                     original.names_version ? list : "...",
+                     original.names_version ? list : "__VA_ARGS__");
+}
+
 // `call` runs the item whose ids are in `lwstune_ids`.
 std::string body_of(const std::string& call, const Size& global, const Specialization& copy) {
   if (!copy.has_virtual_ids) return call;
@@ -130,8 +142,7 @@ std::string copy_source(const OriginalKernel& original, const Specialization& co
 
   std::string source = helpers + redirections(original.range, copy);
   if (!original.stays_kernel) source += as_function;
-  if (copy.items > 1)
-    source += fmt::format("#define {0}(...) {0}(uint4 lwstune_ids, __VA_ARGS__)\n", original.name);
+  if (copy.items > 1) source += with_ids_parameter(original);
   source +=
       copy.unroll > 0 ? unroll_innermost_loops(original.source, copy.unroll) : original.source;
   source +=

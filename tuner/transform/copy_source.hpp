@@ -18,7 +18,8 @@ struct OriginalKernel {
   // Otherwise it becomes a plain function, which halves the compile but cannot declare local or
   // constant variables.
   bool stays_kernel = false;
-  bool keeps_size = false;  // The copy will only ever get the caller's local work size.
+  bool keeps_size = false;     // The copy will only ever get the caller's local work size.
+  bool names_version = false;  // Its options have -cl-std.
 };
 
 // A source whose kernel `copy_name` calls the original. Macros put the original's work-item

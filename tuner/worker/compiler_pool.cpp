@@ -11,6 +11,7 @@ namespace {
 // Each helper costs a context, which drivers make one at a time, so their number grows with use.
 constexpr size_t helpers_at_first = 4;
 constexpr size_t most_helpers = 14;
+constexpr size_t fewest_programs = 3;  // For which starting the first helpers pays.
 
 // A build is given up after this long, plus this many times the quickest one beside it.
 constexpr Duration patience = std::chrono::milliseconds(1500);
@@ -30,7 +31,7 @@ std::vector<std::optional<Binary>> CompilerPool::build(const Subject& subject,
   std::vector<std::optional<Binary>> binaries(specs.size());
   const size_t count = std::min({specs.size(), usable_cores(), most_helpers,
                                  std::max(helpers_at_first, 2 * helpers_.size())});
-  if (count < 2 || (helpers_.empty() && specs.size() < helpers_at_first)) return binaries;
+  if (count < 2 || (helpers_.empty() && specs.size() < fewest_programs)) return binaries;
   while (helpers_.size() < count)
     helpers_.emplace_back(Duration::max(), nullptr, fs::canonical("/proc/self/exe"));
 

@@ -102,6 +102,7 @@ class CopyTuning {
     if (!source) return false;
     job_.types();
     original_ = {launch.kernel, std::move(*source), job_.analysis.parameters, launch.range()};
+    original_.names_version = contains(launch.program->options, "-cl-std=");
     return std::ranges::count(original_.parameters, ParameterKind::unknown, &Parameter::kind) == 0;
   }
 

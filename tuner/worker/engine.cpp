@@ -77,6 +77,19 @@ void tune_guarded(TuningJob& job, Tuning& tuning) {
     std::ranges::move(sizes, std::back_inserter(tuning.guarded));
 }
 
+// A workload file's launch that must keep its size still gets a time, for reports and `compare`.
+void time_baseline(TuningJob& job, Result& result) {
+  job.types();
+  const PreparedLaunch prepared = job.prepare(job.first());
+  const PhaseTimer timer(job.work.phases, &Phases::search);
+  std::vector<Duration> times;
+  for (const Clock::time_point end = Clock::now() + std::chrono::milliseconds(200);
+       times.size() < 2 || (times.size() < 9 && Clock::now() < end);)
+    times.push_back(time_launch(job.work.measurement, prepared, prepared.baseline).time);
+  const Duration time = median({times.begin() + 1, times.end()});
+  result.comparison = {time, time};
+}
+
 void run(TuningJob& job, Tuning& tuning) {
   Result& result = tuning.result;
   try {
@@ -88,6 +101,9 @@ void run(TuningJob& job, Tuning& tuning) {
     result.keep_baseline(skip.reason, skip.what());
   }
 
+  if ((result.reason == Reason::not_shape_free || result.reason == Reason::required_size) &&
+      !job.first().captured && !job.work.measurement.shares_context())
+    time_baseline(job, result);
   result.has_tried_copies = job.request.specialize || result.config.is_rule() || job.first().space;
   if (!leaves_room_for_copy(result.reason) || result.config.is_rule() || job.first().space) return;
   tuning.invites_copy = !job.request.specialize && invites_copy(job);
@@ -148,6 +164,7 @@ Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request)
   result.checks = checks_version;
   result.candidate = {result.config.shape.baseline};
   result.in_program.reset();
+  result.superseded = {};
   result.runners_up.clear();
   work_.phases = {};
   work_.measurement.set_duty(request.duty);

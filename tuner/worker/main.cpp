@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "common/internal_variables.hpp"
+#include "common/opencl/kernel_ids.hpp"
 #include "common/settings.hpp"
 #include "common/skip_launch.hpp"
 #include "store/formats/workload_file.hpp"
@@ -93,11 +94,16 @@ class Worker {
 
   Resolved perform(Resolve /*order*/) {
     const Launch& launch = launches_.front();
-    const ProgramId program = identify(*launch.program).id;
-    if (subject_.is_strict && launch.captured && launch.captured->program != program) {
+    const Identity identity = identify(*launch.program);
+    if (subject_.is_strict && launch.captured && launch.captured->program != identity.id &&
+        launch.captured->program != identity.old_id) {
       fail("a header or compiler variable has changed since the program was built");
     }
-    return {engine().device(), program};
+    const auto ids =
+        ids_.try_emplace({identity.old_id, launch.space ? terms_of(*launch.space) : ""},
+                         *launch.program, identity, launch.space)
+            .first;
+    return {engine().device(), ids->second.of(launch.kernel)};
   }
 
   Tuning perform(const Request& request) {  // A fault in a space is the file's, and this is where
@@ -122,6 +128,7 @@ class Worker {
   std::vector<Launch> launches_;
   std::map<std::string, std::vector<Launch>> files_;
   std::vector<Device> devices_;
+  std::map<std::pair<ProgramId, std::string>, KernelIds> ids_;
   std::optional<Engine> engine_;
   CompilerPool pool_;
 };

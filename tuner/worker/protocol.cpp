@@ -43,8 +43,11 @@ auto members(Subject& it) {
 auto members(Resolve& /*it*/) {
   return std::tie();
 }
+auto members(CodeIds& it) {
+  return std::tie(it.program, it.kernel, it.old_program);
+}
 auto members(Resolved& it) {
-  return std::tie(it.device, it.program);
+  return std::tie(it.device, it.ids);
 }
 auto members(TakeBinary& it) {
   return std::tie(it.program, it.winners);

@@ -62,7 +62,7 @@ struct Subject {
 struct Resolve {};
 struct Resolved {
   DeviceFacts device;
-  ProgramId program;
+  CodeIds ids;
 };
 
 struct MeasurePeaks {};

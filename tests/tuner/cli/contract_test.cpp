@@ -105,7 +105,7 @@ TEST_F(Cli, TheBudgetEndsEvenAHangAndCapturesWait) {
   write_workload(store_one);
   fake("hang=all");
   EXPECT_THAT(lwstune("tune w.json --budget 2s --candidate-timeout 1h").out,
-              HasSubstr("pending: out-of-time"));
+              HasSubstr("pending: out of time"));
   fake("");
   lwstune("tune --budget 0", host("plain"));
   EXPECT_EQ(result_of("twist").outcome, Outcome::pending);

@@ -1,5 +1,6 @@
 #include "store/formats/json.hpp"
 #include "tests/support.hpp"
+#include "tuner/report/trace.hpp"
 
 namespace lwstune {
 namespace {
@@ -34,6 +35,18 @@ TEST_F(Profiles, RefuseAFileThatCannotBeWrittenBeforeTheProgramRuns) {
   EXPECT_THAT(lwstune("profile --trace nowhere/t.json", {"touch", "ran"}).err,
               HasSubstr("cannot write"));
   EXPECT_FALSE(fs::exists(path("ran")));
+}
+
+TEST(Traces, PutOverlappingLaunchesOnTracksOfTheirOwn) {
+  Journal journal{.launches = {some_result("blur")}};
+  for (const auto& [start, end] : {std::pair{30, 50}, {10, 30}, {20, 40}})
+    journal.trace.push_back({.stamps = {.started = Duration(start), .ended = Duration(end)}});
+  const Json trace = Json::parse(trace_text(journal));
+  std::vector<int> tracks;
+  for (const Json& event : trace["traceEvents"]) {
+    if (event["ph"] == "X") tracks.push_back(event["tid"]);
+  }
+  EXPECT_THAT(tracks, ElementsAre(1, 2, 1));
 }
 
 using Trials = Scratch;

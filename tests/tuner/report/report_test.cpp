@@ -112,16 +112,18 @@ TEST_F(Reports, CompareFindsARegressionAndWhatTheOtherSizeCosts) {
   updated.id = identify(updated);
   Result slower = some_result("blur", updated);
   slower.candidate.local = {64};
-  slower.comparison.tuned = Duration(1100);
-  add(store(), some_result("blur"), some_device());
-  add(Store::open(path("new.db")), slower, updated, landscape(Duration(2200), Duration(1100)));
+  slower.comparison.tuned = Duration(110'000);
+  Result earlier = some_result("blur");
+  earlier.comparison.tuned = Duration(100'000);
+  earlier.usage = slower.usage = {};
+  add(store(), earlier, some_device(), landscape(Duration(100'000), Duration(150'000)));
+  add(Store::open(path("new.db")), slower, updated,
+      landscape(Duration(220'000), Duration(110'000)));
 
   const Ran ran = lwstune("compare store.db new.db --threshold 5%");
   EXPECT_EQ(ran.status, 3);
-  EXPECT_THAT(
-      ran.out,
-      testing::ContainsRegex(
-          "blur +1024 +16 +1.00 µs +64 +1.10 µs +\\+10.0% +\\+100.0% +\\+50.0% +regression"));
+  EXPECT_THAT(ran.out, testing::ContainsRegex("blur +1024 +16 +100 µs +64 +110 µs +\\+10.0% +\\+6% "
+                                              "to \\+14% +\\+100.0% +\\+50.0% +regression"));
   EXPECT_EQ(lwstune("compare store.db new.db --threshold 15").status, 0);
   EXPECT_EQ(lwstune("compare new.db store.db --threshold 5").status, 0);
   EXPECT_EQ(lwstune("compare store.db new.db --threshold 0.05").status, 2);

@@ -15,7 +15,7 @@ TEST(ClosingTable, GivesSharesGainsAndTheBreakEven) {
       table,
       testing::ContainsRegex(
           "heavy +1024 +75.0% +driver +2.00 µs +16 +1.00 µs +2.00x \\(1.90 to 2.10\\)\nlight"));
-  EXPECT_THAT(table, HasSubstr("not-shape-free (barrier)"));
+  EXPECT_THAT(table, HasSubstr("needs its size (barrier)"));
   EXPECT_THAT(table,
               HasSubstr("80.0 µs -> 50.0 µs, 1.60x. The 100 µs of tuning is repaid after 4 runs"));
 }

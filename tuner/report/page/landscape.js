@@ -19,6 +19,8 @@ function amount(value, units, step = 1000) {
 }
 const time = ns => ns ? amount(ns, ['ns', 'µs', 'ms', 's']) : '';
 const sizeText = size => size ? size.join('×') : 'driver';
+const troubles = {ok: 'not timed', refused: 'refused by the driver', unbuilt: 'does not compile', untimed: 'no timestamps',
+  wrong: 'changes the output', crashed: 'crashed', hung: 'hung'};
 const rising = values => [...new Set(values)].sort((a, b) => a - b);
 
 // Cividis: it rises in lightness, and reads the same with any kind of colour blindness.
@@ -38,7 +40,7 @@ function pointsOf(result, landscape) {
     if (isOk && isBaseline) mark = '◆';
     else if (isOk && result.outcome === 'tuned' && !result.parameters && is(size, result.local)) mark = '★';
     const name = result.parameters ? parameters || 'reference' : sizeText(size);
-    return {size, ns, isOk, mark, tip: `${name}: ${isOk ? `${time(ns)}, ${samples} samples` : status}`};
+    return {size, ns, isOk, mark, tip: `${name}: ${isOk ? `${time(ns)}, ${samples} samples` : troubles[status]}`};
   });
 }
 
@@ -108,8 +110,8 @@ function landscapeFigure(result, landscape) {
     return figure(curve(points, baseline, point => point.rank, point => point.rank), 'Each variant that was tried, fastest first.');
   }
   if (result.global.length > 1) {
-    return figure(heatMaps(result, points, baseline), 'Speed against the baseline by local size; lighter is faster, and blank was not measured.');
+    return figure(heatMaps(result, points, baseline), 'Speed against the baseline by local work size; lighter is faster, and blank was not measured.');
   }
   sized.sort((a, b) => a.size[0] - b.size[0]);
-  return figure(curve(sized, baseline, point => Math.log(point.size[0]), point => point.size[0]), 'Time by local size.');
+  return figure(curve(sized, baseline, point => Math.log(point.size[0]), point => point.size[0]), 'Time by local work size.');
 }

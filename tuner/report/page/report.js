@@ -13,7 +13,10 @@ const winnerOf = result => isTuned(result) ? sizeText(result.local) + (result.sp
 const rewritesOf = copy => [copy.restrict && 'restrict', copy.constants && 'constants', copy.virtual_ids && 'virtual ids',
   copy.items && `${copy.items.count} items for each work-item`, copy.unroll && `loops unrolled ${copy.unroll} times`].filter(Boolean).join(', ');
 const globalOf = result => (result.span_start ? `${sizeText(result.span_start)} to ` : '') + sizeText(result.global);
-const rate = (value, unit, peak) => `${amount(value / 1e9, [`G${unit}`, `T${unit}`])}${peak ? `, ${percent(value / peak)} of the peak` : ''}`;
+const rate = (value, unit, peak) => `${amount(value / 1e9, [`G${unit}`, `T${unit}`])}${peak ? `, ${ofPeak(value / peak, unit)}` : ''}`;
+const ofPeak = (share, unit) => share <= 1.05 ? `${percent(Math.min(share, 1))} of the peak` : unit === 'B/s' ? 'from a cache' : 'above the measured peak';
+const reasonOf = result => result.reason ? data.reasons[result.reason].words : '';
+const outcomes = {tuned: 'Made faster', 'baseline-best': 'Fastest already', skipped: 'Left alone', pending: 'Not tuned yet'};
 
 function tiles(part) {
   const tile = (figure, ...lines) => make('div', {}, make('b', {}, figure), lines.map(line => make('p', {class: 'soft'}, line)));
@@ -24,7 +27,7 @@ function tiles(part) {
       `Wall ${withSpread(trial.wall_time)}, device ${withSpread(trial.device_time)}`)),
     tile(`${part.results.filter(isTuned).length.toLocaleString('en')} of ${part.results.length.toLocaleString('en')}`, 'launches made faster'),
     tile(time(part.cost_ns) || 'None', 'spent on tuning', part.runs_to_repay ? `repaid after ${counted(part.runs_to_repay, 'run', 'runs')}` : ''),
-    binaries.count > 0 && tile(time(binaries.build_ns), 'of compiling spared',
+    binaries.count > 0 && tile(time(binaries.build_ns), 'of compiling spared at start-up',
       `${counted(binaries.count, 'binary', 'binaries')}, ${amount(binaries.bytes, ['B', 'KiB', 'MiB', 'GiB'], 1024)}`),
     part.peaks && tile(rate(part.peaks.bytes_per_second, 'B/s'), 'measured peak', `and ${rate(part.peaks.flops_per_second, 'FLOP/s')}`));
 }
@@ -36,7 +39,7 @@ function leaders(part) {
     make('div', {class: 'leaders'}, heaviest.map(result => [
       make('div', {class: 'name'}, nameOf(result), ' ', make('span', {class: 'soft'}, globalOf(result))),
       make('div', {}, bar('', result.program_ns), bar('after', result.program_ns / (result.gain ?? 1))),
-      make('div', {class: isTuned(result) ? 'won' : 'soft'}, isTuned(result) ? times(result.gain) : result.reason)])),
+      make('div', {class: isTuned(result) ? 'won' : 'soft'}, isTuned(result) ? times(result.gain) : reasonOf(result))])),
     make('p', {class: 'key soft'}, make('span', {}, make('span', {class: 'bar'}), 'device time before'),
       make('span', {}, make('span', {class: 'bar after'}), 'after')))];
 }
@@ -47,11 +50,11 @@ function detail(part, result) {
     'Baseline': [baselineSize(result), time(baselineOf(result))].filter(Boolean).join(', '),
     'Tuned': isTuned(result) && `${winnerOf(result)}, ${time(result.tuned_ns)}`,
     'Parameters': result.parameters && Object.entries(result.parameters).map(pair => pair.join('=')).join(' '),
-    'Gain in replay': isTuned(result) && withSpread(result) + (result.trusted ? ', shape proof waived' : ''),
+    'Gain in replay': isTuned(result) && withSpread(result) + (result.trusted ? ', proof waived' : ''),
     'Rewrites': result.specialization && rewritesOf(result.specialization),
     'Size alone': result.specialization && `${times(result.size_gain)}, and the rewrites ${times(result.gain / result.size_gain)} more`,
     'Gain in program': result.in_program && withSpread(result.in_program),
-    'Left alone': result.reason && data.reasons[result.reason],
+    'Left alone': result.reason && data.reasons[result.reason].sentence,
     'Detail': result.detail,
     'Remedy': result.remedy,
     'Memory': result.bytes_per_second && rate(result.bytes_per_second, 'B/s', part.peaks?.bytes_per_second),
@@ -120,20 +123,20 @@ function launches(part) {
     ['Time', 'number wide', result => time(baselineOf(result)), baselineOf],
     ['Tuned', 'wide', winnerOf, result => isTuned(result) ? items(result.local) : 0],
     ['Time', 'number wide', result => isTuned(result) ? time(result.tuned_ns) : '', result => isTuned(result) ? result.tuned_ns : 0],
-    ['Gain', 'number', result => make('span', {class: isTuned(result) ? 'won' : 'soft'}, isTuned(result) ? times(result.gain) : result.reason), result => result.gain ?? 0],
+    ['Gain', 'number', result => make('span', {class: isTuned(result) ? 'won' : 'soft'}, isTuned(result) ? times(result.gain) : reasonOf(result)), result => result.gain ?? 0],
     ['95% range', 'number wide soft', result => isTuned(result) ? `${result.gain_low.toFixed(2)} to ${result.gain_high.toFixed(2)}` : '', result => result.gain_low ?? 0],
   ], part.results, result => detail(part, result));
   const count = make('span', {class: 'soft', id: 'count', role: 'status'});
   const filter = () => {
     const words = search.value.toLowerCase().replaceAll('×', 'x').split(/\s+/);
     count.textContent = counted(table.keep(result => {
-      const text = `${nameOf(result)} ${result.kernel} ${result.global.join('x')} ${result.reason ?? ''}`.toLowerCase();
+      const text = `${nameOf(result)} ${result.kernel} ${result.global.join('x')} ${reasonOf(result)} ${result.reason ?? ''}`.toLowerCase();
       return (!outcome.value || outcome.value === result.outcome) && words.every(word => text.includes(word));
     }), 'launch', 'launches');
   };
   const search = make('input', {type: 'search', placeholder: 'Kernel, size or reason', 'aria-label': 'Filter', oninput: filter});
   const outcome = make('select', {id: 'outcome', 'aria-label': 'Outcome', onchange: filter}, make('option', {value: ''}, 'Every outcome'),
-    [...new Set(part.results.map(result => result.outcome))].map(name => make('option', {}, name)));
+    [...new Set(part.results.map(result => result.outcome))].map(name => make('option', {value: name}, outcomes[name])));
   filter();
   table.node.querySelector('td button').click();
   return [make('h2', {}, 'Every launch'), make('div', {class: 'card'}, make('div', {class: 'tools'}, search, outcome, count), table.node)];
@@ -146,10 +149,10 @@ function leftAlone(part) {
     groups.set(reason, {...group, count: group.count + 1, ns: group.ns + ns});
   }
   return groups.size > 0 && [make('h2', {}, 'Left alone, and why'), make('div', {class: 'card'}, sortable('reasons', [
-    ['Reason', '', group => group.reason],
+    ['Reason', '', reasonOf],
     ['Launches', 'number wide', group => group.count],
     ['Share', 'number', group => percent(group.ns / part.before_ns || 0), group => group.ns],
-    ['Meaning and remedy', '', group => data.reasons[group.reason] + (group.remedy ? `; ${group.remedy}` : '')],
+    ['Meaning and remedy', '', group => data.reasons[group.reason].sentence + (group.remedy ? `; ${group.remedy}` : '')],
   ], [...groups.values()].sort((a, b) => b.ns - a.ns)).node)];
 }
 
@@ -164,6 +167,8 @@ function show(index) {
     data.devices.length > 1 ? chooser : make('p', {class: 'soft'}, 'lwstune report'),
     make('h1', {}, device.name),
     make('p', {class: 'soft'}, `${device.platform} · driver ${device.driver} · ${counted(device.compute_units, 'compute unit', 'compute units')}`),
+    make('p', {class: 'soft'}, `Tuned on ${part.date}`, part.commands.length > 0 && ' for ', part.commands.map(command => [make('code', {}, command), ' '])),
+    make('p', {class: 'verdict'}, part.verdict),
     tiles(part), leaders(part), launches(part), leftAlone(part), make('h2', {}, 'Method'),
     make('p', {class: 'soft'}, 'Times come from OpenCL event timestamps. A gain in replay is measured on copies of the inputs, in fresh ' +
       'samples taken in turn with the baseline, after the output has been checked. The overall gain weighs each launch by its time in one run ' +

@@ -1,4 +1,4 @@
-#include "tuner/analysis/brackets.hpp"
+#include "common/brackets.hpp"
 
 namespace lwstune {
 

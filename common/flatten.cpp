@@ -1,7 +1,8 @@
-#include "tuner/analysis/flatten.hpp"
+#include "common/flatten.hpp"
 
 #include <fmt/core.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "common/source_text.hpp"
@@ -77,7 +78,8 @@ class Flattener {
     const std::string& text = *found->second.begin();
     // Equal headers under two names may or may not be one file, which matters to `#pragma once`.
     if (contains(text, "once") && names_.emplace(text, name).first->second != name) return false;
-    const std::string guard = "lwstune_once_" + digest(name);
+    const std::string guard =
+        fmt::format("lwstune_once_{}", numbers_.emplace(name, numbers_.size()).first->second);
     flat_ += fmt::format("#ifndef {}\n", guard);
     if (!append(text, guard)) return false;
     flat_ += "#endif\n";
@@ -88,6 +90,8 @@ class Flattener {
   const Headers& headers_;
   std::set<std::string> open_;
   std::map<std::string_view, std::string> names_;
+  std::map<std::string, size_t>
+      numbers_;  // So that the result has no trace of where a header lies.
   std::string flat_;
 };
 

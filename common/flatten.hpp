@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/opencl/program_id.hpp"
+#include "common/program.hpp"
 
 namespace lwstune {
 

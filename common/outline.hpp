@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tuner/analysis/poison.hpp"
+#include "common/source_text.hpp"
 
 namespace lwstune {
 
@@ -38,9 +38,11 @@ class Outline {
 
  private:
   friend class OutlineReader;
+  friend class OwnParts;
   struct Mentions {
     Names all;
     Names called;  // Followed by an opening parenthesis.
+    bool pastes = false;
   };
   struct Function {
     bool is_kernel = true;

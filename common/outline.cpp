@@ -1,11 +1,11 @@
-#include "tuner/analysis/outline.hpp"
+#include "common/outline.hpp"
 
 #include <algorithm>
 #include <span>
 #include <utility>
 
+#include "common/brackets.hpp"
 #include "common/source_text.hpp"
-#include "tuner/analysis/brackets.hpp"
 
 namespace lwstune {
 namespace {
@@ -69,7 +69,8 @@ class OutlineReader {
   void mention(std::string_view owner, Tokens tokens) {
     Outline::Mentions& mentions = outline_.mentions_[std::string(owner)];
     for (size_t at = 0; at < tokens.size(); ++at) {
-      if (!is_name(tokens[at])) continue;
+      if (tokens[at].text == "##" || tokens[at].text == "%:") mentions.pastes = true;
+      if (!is_name(tokens[at]) && tokens[at].kind != Token::Kind::number) continue;
       mentions.all.emplace(tokens[at].text);
       if (at + 1 < tokens.size() && tokens[at + 1].text == "(")
         mentions.called.emplace(tokens[at].text);
@@ -165,7 +166,21 @@ class OutlineReader {
     declaration.head.push_back(token);
   }
 
-  void close(const Declaration& declaration) {
+  // `constant int NAME = 0;`, which can be cut out like a function. Some hosts add such a line,
+  // with a random name, to defeat the driver's cache.
+  bool is_lone_constant(Tokens code) const {
+    return code.size() == 6 && is_one_of(code[0], {"constant", "__constant"}) &&
+           code[1].text == "int" && is_name(code[2]) && code[3].text == "=" &&
+           code[4].kind == Token::Kind::number &&
+           std::ranges::none_of(code,
+                                [&](const Token& token) { return macros_.contains(token.text); });
+  }
+
+  void close(Declaration declaration) {
+    if (declaration.spans.size() == 1 && is_lone_constant(declaration.code)) {
+      declaration.is_plain = true;
+      declaration.name = &declaration.code[2];
+    }
     if (!declaration.is_plain || declaration.name == nullptr) return mention("", declaration.code);
     mention(declaration.name->text, declaration.code);
     Outline::Function& function = outline_.functions_[std::string(declaration.name->text)];
