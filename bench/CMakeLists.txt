@@ -7,7 +7,7 @@ lwstune_expose(lwstune_bench bench)
 target_compile_definitions(lwstune_bench INTERFACE LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(lwstune_bench lwstune_cli)
 
-foreach(name calibrate interceptor library nearest report search_live search_recorded splits
+foreach(name alternatives calibrate interceptor library nearest report search_live search_recorded splits
              start_up sweep_inside variants)
   add_executable(bench_${name} ${name}.cpp)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
@@ -15,6 +15,7 @@ foreach(name calibrate interceptor library nearest report search_live search_rec
   lwstune_share_precompiled_header(bench_${name})
 endforeach()
 
+lwstune_expose(bench_alternatives tuner/library/examples)
 lwstune_expose(bench_library tuner/library/examples)
 
 add_executable(record_variants record_variants.cpp)

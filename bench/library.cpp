@@ -14,16 +14,16 @@ namespace {
 struct Rig {
   Rig(const Device& device, const std::string& folder)
       : measurement(device),
-        scheduler(measurement.context(), tuner, layers, example::random_tensor(3 * side * side, 1),
-                  folder) {
-    scheduler.run(queue());
+        scheduler(cl::Context(measurement.context(), true), tuner, layers,
+                  example::random_tensor(3 * side * side, 1), folder, false) {
+    scheduler.run(queue);
     queue.finish();
   }
 
   cl_int launch(const example::Scheduler::Step& step, const Size& local) const {
     const Size& global = step.layer->global;
-    return clEnqueueNDRangeKernel(queue(), step.kernel.get(), global.dims(), nullptr, global.data(),
-                                  local.data(), 0, nullptr, nullptr);
+    return clEnqueueNDRangeKernel(queue(), step.alternatives[0][0].kernel.get(), global.dims(),
+                                  nullptr, global.data(), local.data(), 0, nullptr, nullptr);
   }
 
   MeasurementContext measurement;
@@ -47,8 +47,9 @@ void launches(benchmark::State& state, Rig& rig, bool through_library) {
   const auto& step = rig.scheduler.steps.front();
   const Size local = rig.tuner.lookup(step.layer->kernel, {step.layer->global}).value().local;
   while (state.KeepRunning())
-    through_library ? rig.tuner.enqueue(rig.queue(), step.kernel, {step.layer->global})
-                    : void(rig.launch(step, local));
+    through_library
+        ? rig.tuner.enqueue(rig.queue(), step.alternatives[0][0].kernel, {step.layer->global})
+        : void(rig.launch(step, local));
   driver.clEnqueueNDRangeKernel = real;
 }
 
@@ -59,16 +60,16 @@ Size pick_of(const Rig& rig, const example::Scheduler::Step& step, const std::st
     const Size fixed = lowered_to_fit({global.dims(), Size{32, 32, 1}.data()}, global);
     return rig.launch(step, fixed) == CL_SUCCESS ? fixed : Size{};
   }
-  PreparedLaunch prepared{Handle(step.kernel.get()), {.global = global}};
-  api.clRetainKernel(step.kernel.get());
+  PreparedLaunch prepared{Handle(step.alternatives[0][0].kernel.get()), {.global = global}};
+  api.clRetainKernel(step.alternatives[0][0].kernel.get());
   BareMeter meter(rig.measurement, prepared);
   return std::ranges::find(rules(), rule, &Rule::name)
       ->pick(problem_of(rig.measurement, prepared), meter, 1);
 }
 
-std::vector<Duration> race(const Rig& rig, const std::vector<std::string>& names) {
+std::vector<Duration> race(Rig&& rig, const std::vector<std::string>& names) {
   std::vector<std::function<void()>> rivals{[&] {
-    rig.scheduler.run(rig.queue());
+    rig.scheduler.run(rig.queue);
     rig.queue.finish();
   }};
   for (const std::string& rule : std::span(names).subspan(1)) {

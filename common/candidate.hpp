@@ -30,7 +30,12 @@ constexpr Cover cover_of(Fit fit) {
 struct Variant {
   Values parameters;
   Size global;
-  std::map<uint32_t, Bytes> local_memory;  // By argument index.
+  std::map<uint32_t, Bytes> local_memory;      // By argument index.
+  std::map<std::string, std::string> words{};  // Of those parameters whose values are words.
+
+  std::string text_of(const std::string& name) const {
+    return words.contains(name) ? words.at(name) : std::to_string(parameters.at(name));
+  }
 };
 
 // One way to run a launch. The baseline, which is the launch as its caller made it, is one too.

@@ -17,16 +17,16 @@ struct Word {
   std::string text;
   bool follows_gap = false;
 };
-using Words = std::vector<Word>;
-using Definitions = std::multimap<std::string, Words>;
+using Phrase = std::vector<Word>;
+using Definitions = std::multimap<std::string, Phrase>;
 
 struct Macro {
   std::optional<std::vector<std::string>> parameters;
-  Words body;
+  Phrase body;
 };
 
-Words words_of(std::string_view text) {
-  Words found;
+Phrase words_of(std::string_view text) {
+  Phrase found;
   const char* end = text.data();
   for (const Token& token : tokenize(text)) {
     found.push_back({std::string(token.text), token.text.data() != end});
@@ -35,14 +35,14 @@ Words words_of(std::string_view text) {
   return found;
 }
 
-std::string text_of(const Words& list) {
+std::string text_of(const Phrase& list) {
   std::string text;
   for (const Word& word : list)
     text.append(word.follows_gap && !text.empty() ? " " : "").append(word.text);
   return text;
 }
 
-Macro macro_of(const Words& definition) {
+Macro macro_of(const Phrase& definition) {
   Macro macro;
   auto next = definition.begin() + 1;
   if (next != definition.end() && next->text == "(" && !next->follows_gap) {
@@ -62,8 +62,8 @@ class Expander {
       : macros_(std::move(macros)), defined_(defined) {}
   bool is_lost() const { return steps_ > most_steps; }
 
-  Words expand(const Words& input) {
-    Words output;
+  Phrase expand(const Phrase& input) {
+    Phrase output;
     for (size_t at = 0; at < input.size() && ++steps_ <= most_steps; ++at) {
       const Word& word = input[at];
       const auto found = macros_.find(word.text);
@@ -72,7 +72,7 @@ class Expander {
         output.push_back(word);
         continue;
       }
-      Words body = macro->parameters ? substitute(*macro, arguments_at(input, at)) : macro->body;
+      Phrase body = macro->parameters ? substitute(*macro, arguments_at(input, at)) : macro->body;
       // A macro is not expanded inside itself.
       found->second = nullptr;
       body = expand(body);
@@ -86,8 +86,8 @@ class Expander {
 
  private:
   // Moves `at` from the macro's name to its closing parenthesis.
-  std::vector<Words> arguments_at(const Words& input, size_t& at) {
-    std::vector<Words> arguments(1);
+  std::vector<Phrase> arguments_at(const Phrase& input, size_t& at) {
+    std::vector<Phrase> arguments(1);
     for (int depth = 0; ++at < input.size();) {
       const std::string& text = input[at].text;
       if (depth == 0 && text != "(") break;
@@ -100,16 +100,16 @@ class Expander {
     return {};
   }
 
-  Words substitute(const Macro& macro, const std::vector<Words>& arguments) {
-    const Words& body = macro.body;
+  Phrase substitute(const Macro& macro, const std::vector<Phrase>& arguments) {
+    const Phrase& body = macro.body;
     if (arguments.size() != std::max<size_t>(macro.parameters->size(), 1)) steps_ += most_steps;
-    Words output;
+    Phrase output;
     for (size_t at = 0; at < body.size() && !is_lost(); ++at) {
       if (body[at].text == "#" || body[at].text == "##") continue;
       const std::string_view before = at > 0 ? std::string_view(body[at - 1].text) : "";
       const auto index = static_cast<size_t>(std::ranges::find(*macro.parameters, body[at].text) -
                                              macro.parameters->begin());
-      Words part = index < macro.parameters->size() ? arguments[index] : Words{body[at]};
+      Phrase part = index < macro.parameters->size() ? arguments[index] : Phrase{body[at]};
       if (before == "#") {
         part = {{'"' + text_of(part) + '"'}};
       } else if (index < macro.parameters->size() && before != "##" &&
@@ -133,9 +133,10 @@ class Expander {
 };
 
 // The definitions of the macros that the operand leads to.
-std::map<std::string, std::vector<Macro>> macros_for(const Words& operand, const Definitions& all) {
+std::map<std::string, std::vector<Macro>> macros_for(const Phrase& operand,
+                                                     const Definitions& all) {
   std::map<std::string, std::vector<Macro>> reached;
-  for (Words open = operand; !open.empty();) {
+  for (Phrase open = operand; !open.empty();) {
     const std::string name = open.back().text;
     open.pop_back();
     if (reached.contains(name)) continue;
@@ -151,10 +152,10 @@ std::map<std::string, std::vector<Macro>> macros_for(const Words& operand, const
 
 std::optional<std::set<std::string>> computed_names(std::string_view operand,
                                                     std::span<const std::string> definitions) {
-  const Words input = words_of(operand);
+  const Phrase input = words_of(operand);
   Definitions all;
   for (const std::string& text : std::set(definitions.begin(), definitions.end())) {
-    if (const Words definition = words_of(text); !definition.empty())
+    if (const Phrase definition = words_of(text); !definition.empty())
       all.emplace(definition.front().text, definition);
   }
   const auto macros = macros_for(input, all);

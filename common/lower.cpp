@@ -7,7 +7,7 @@ namespace lwstune {
 ProgramSpec Lowered::program(ProgramSpec own) const {
   if (variant_ == nullptr) return own;
   for (const auto& [name, value] : variant_->parameters)
-    own.options += fmt::format(" -D{}={}", name, value);
+    own.options += fmt::format(" -D{}={}", name, variant_->text_of(name));
   return own;
 }
 

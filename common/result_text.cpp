@@ -1,5 +1,6 @@
 #include "common/result_text.hpp"
 
+#include "common/lower.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -8,11 +9,15 @@ std::string size_text(const Size& local) {
   return local.is_null() ? "driver" : local.text();
 }
 
-std::string values_text(const Values& values) {
+std::string values_text(const Candidate& candidate) {
   std::string text;
-  for (const auto& [name, value] : values)
-    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  for (const auto& [name, value] : candidate.parameters())
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, candidate.variant->text_of(name));
   return text;
+}
+
+std::string defines_text(const Candidate& candidate) {
+  return std::string(trimmed(lower({}, candidate).program({}).options));
 }
 
 std::string rewrites_text(const Candidate& candidate) {
@@ -60,12 +65,35 @@ std::string verdict_text(const Result& result, bool in_words) {
 
 std::string decision_text(const Result& result) {
   std::string choice =
-      result.candidate.variant ? values_text(result.candidate.parameters()) : winner_text(result);
+      result.candidate.variant ? values_text(result.candidate) : winner_text(result);
   const std::string verdict =
       is_fault(result.reason) ? fmt::format("{}: {:.200}", name_of(result.reason), result.detail)
                               : verdict_text(result, false);
   return printable(fmt::format("{} {}: {}{}{}", result.label(), global_text(result.config), choice,
                                choice.empty() ? "" : ", ", verdict));
+}
+
+std::string_view status_text(Status status) {
+  constexpr std::array troubles{"",
+                                "refused by the driver",
+                                "does not compile",
+                                "no timestamps",
+                                "changes the output",
+                                "crashed",
+                                "hung"};
+  return troubles.at(static_cast<size_t>(status));
+}
+
+std::string ranking_text(const Ranking& ranking) {
+  std::vector<std::string> parts;
+  for (const auto& [name, status, time, is_tuned] : ranking.alternatives)
+    parts.push_back(
+        fmt::format("{} ({}{})", name,
+                    status == Status::ok ? format_duration(time) : std::string(status_text(status)),
+                    status == Status::ok && !is_tuned ? ", dropped early" : ""));
+  return printable(fmt::format("{}: chose {}{}{}", ranking.operation, parts.front(),
+                               parts.size() > 1 ? " over " : "",
+                               fmt::join(parts.begin() + 1, parts.end(), ", ")));
 }
 
 }  // namespace lwstune

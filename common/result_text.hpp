@@ -1,6 +1,7 @@
 // Formats results for tables and logs.
 #pragma once
 
+#include "common/ranking.hpp"
 #include "common/result.hpp"
 
 namespace lwstune {
@@ -8,7 +9,9 @@ namespace lwstune {
 // "16x8", or "driver" for the driver's choice.
 std::string size_text(const Size& local);
 // "A=1 B=2".
-std::string values_text(const Values& values);
+std::string values_text(const Candidate& candidate);
+// "-DA=1 -DB=2".
+std::string defines_text(const Candidate& candidate);
 // "restrict, constants, 4 items"; empty for the original kernel.
 std::string rewrites_text(const Candidate& candidate);
 // "16x8 split", or "16x8 + restrict".
@@ -24,5 +27,11 @@ std::string gain_text(const Comparison& comparison);
 std::string verdict_text(const Result& result, bool in_words = true);
 // One line for a log: the kernel, global work size, winner and verdict.
 std::string decision_text(const Result& result);
+
+// "conv: chose blocked (12.0 µs) over plain (30.1 µs), tiled (changes the output)".
+std::string ranking_text(const Ranking& ranking);
+
+// "refused by the driver"; empty for `ok`.
+std::string_view status_text(Status status);
 
 }  // namespace lwstune

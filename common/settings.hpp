@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "common/program.hpp"
+#include "common/ranking.hpp"
 #include "common/result.hpp"
 #include "common/units.hpp"
 
@@ -66,6 +67,9 @@ struct Settings {
 
   // Whether these settings would keep a stored verdict rather than tune again, `retune` aside.
   bool accepts(const Verdict& verdict, std::string_view name = {}) const;
+  bool accepts(const Ranking& ranking) const {
+    return ranking.level >= level && (ranking.has_tried_copies || !specialize);
+  }
   // Like `accepts`, but ignores which version of the safety checks made the verdict.
   bool is_thorough_enough(const Verdict& verdict, std::string_view name = {}) const;
   // Whether a stored verdict may be used in a process whose threads have this much stack.

@@ -58,6 +58,17 @@ std::string generate(const Memory& memory, const FileFill& fill) {
   return bytes;
 }
 
+void add_fill(Hasher& hasher, const Memory& memory) {
+  hasher.add(std::to_string(memory.size.count)).add(content_key(memory));
+  if (const auto* constant = std::get_if<ConstantFill>(&memory.fill))
+    hasher.add(fmt::format("{}", constant->value));
+  if (const auto* file = std::get_if<FileFill>(&memory.fill)) {
+    std::string start(std::min<uint64_t>(memory.size.count, 1 << 16), '\0');
+    std::ifstream(file->path, std::ios::binary).read(start.data(), std::ssize(start));
+    hasher.add(start);
+  }
+}
+
 std::string generate(const Memory& /*memory*/, const BytesFill& fill) {
   return *fill.bytes;
 }
@@ -69,7 +80,8 @@ Shape Launch::shape() const {
 }
 
 Config Launch::config(const CodeIds& ids) const {
-  return Config::of(ids, kernel, shape(), space ? terms_of(*space) : terms_of(fit, candidates));
+  return Config::of(ids, kernel, shape(),
+                    space ? terms_of(*space, words) : terms_of(fit, candidates));
 }
 
 std::string digest_of_arguments(const Launch& launch) {
@@ -85,14 +97,9 @@ std::string digest_of_arguments(const Launch& launch) {
           fmt::format("{} {} {}", sampler->normalized, sampler->addressing, sampler->filter));
   }
   for (const Memory& memory : launch.memory) {
-    hasher.add(std::to_string(memory.size.count)).add(content_key(memory));
-    if (const auto* constant = std::get_if<ConstantFill>(&memory.fill))
-      hasher.add(fmt::format("{}", constant->value));
-    if (const auto* file = std::get_if<FileFill>(&memory.fill)) {
-      std::string start(std::min<uint64_t>(memory.size.count, 1 << 16), '\0');
-      std::ifstream(file->path, std::ios::binary).read(start.data(), std::ssize(start));
-      hasher.add(start);
-    }
+    add_fill(hasher, memory);
+    if (memory.expected)
+      add_fill(hasher, {.size = memory.size, .element = memory.element, .fill = *memory.expected});
   }
   return hasher.finish();
 }
@@ -103,8 +110,20 @@ std::string terms_of(Fit fit, const std::vector<Size>& candidates) {
   return terms;
 }
 
-std::string terms_of(const Space& space) {
+std::vector<std::string> parameter_macros(const Launch& launch) {
+  std::vector<std::string> macros;
+  for (size_t at = 0; launch.space && at < launch.space->parameters.size(); ++at)
+    macros.push_back(launch.space->parameters[at].name);
+  for (const auto& [name, list] : launch.words) {
+    for (const std::string& word : list) macros.push_back(fmt::format("{} {}", name, word));
+  }
+  return macros;
+}
+
+std::string terms_of(const Space& space, const Words& words) {
   Hasher hasher;
+  for (const auto& [name, list] : words)
+    hasher.add(fmt::format("{} {}", name, fmt::join(list, " ")));
   for (const auto& [name, values] : space.parameters) {
     hasher.add(name);
     for (const int64_t value : values) hasher.add(std::to_string(value));

@@ -51,6 +51,8 @@ struct Memory {
   std::optional<ImageLayout> image;
   Element element = Element::u8;
   Fill fill;
+  std::optional<Fill> expected{};  // What it should hold after the launch.
+  bool is_scratch = false;         // What it holds afterwards does not matter.
 };
 
 struct ScalarArgument {
@@ -82,6 +84,15 @@ struct Provenance {
   ProgramId program;
   Origin origin;
   KernelId kernel{};
+  Duration build_time{};  // In the host, which may not have had the help of the driver's cache.
+};
+
+// A launch's place in an operation with alternatives. Launches of one operation share memory by its
+// name.
+struct PartOf {
+  std::string operation;
+  std::string alternative;
+  std::optional<Space::Tolerance> tolerance{};
 };
 
 // One launch, with all that is needed to repeat it. Without a kernel it only asks for a build.
@@ -100,6 +111,8 @@ struct Launch {
   std::optional<Space> space;    // If set, `global` is the problem size, not an NDRange.
   Work work;
   SampleUsage usage;  // All zero unless a pass saw the program run.
+  Words words{};      // For parameters of `space`.
+  std::optional<PartOf> part_of{};
 
   NDRange range() const { return {offset, global, baseline}; }
   Shape shape() const;
@@ -113,7 +126,10 @@ constexpr std::array<std::string_view, 3> names(Fit /*tag*/) {
 // The text for `Config::terms`; empty for an exact fit with no list of candidates.
 std::string terms_of(Fit fit, const std::vector<Size>& candidates);
 // `Config::terms` for a kernel with parameters: a hash of its whole search space.
-std::string terms_of(const Space& space);
+std::string terms_of(const Space& space, const Words& words = {});
+
+// Each value of each parameter, as "NAME value".
+std::vector<std::string> parameter_macros(const Launch& launch);
 
 // Of the arguments that a workload file gives a launch. Of a data file only the start counts.
 std::string digest_of_arguments(const Launch& launch);

@@ -36,7 +36,7 @@ lwstune_expose(lwstune_shim common)
 target_link_libraries(lwstune_shim PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
 target_link_options(lwstune_shim PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/shim.map LINKER:-z,nodelete
-  LINKER:-soname,libOpenCL.so.1)
+  LINKER:-soname,libOpenCL.so.1 LINKER:-Bsymbolic-functions)
 set_target_properties(lwstune_shim PROPERTIES
   OUTPUT_NAME OpenCL
   SUFFIX .so.1

@@ -29,7 +29,7 @@ target_precompile_headers(lwstune_tests PRIVATE
   <filesystem> <future> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
 target_link_libraries(lwstune_tests PRIVATE
   lwstune_tuner lwstune_apply lwstune_capture lwstune_report lwstune GTest::gmock_main)
-add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener fake_driver minimal)
+add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener fake_driver hook minimal)
 target_compile_definitions(lwstune_tests PRIVATE
   LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LWSTUNE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   LWSTUNE_SANITIZER="${LWSTUNE_SANITIZER}"

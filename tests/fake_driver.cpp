@@ -69,7 +69,8 @@ std::map<cl_kernel, cl_uint>& last_arguments() {
 }
 
 bool is_host() {
-  return std::string_view(program_invocation_short_name) == "test_host";
+  const std::string_view name = program_invocation_short_name;
+  return name == "test_host" || name == "hook";
 }
 
 template <class Function, class... Args>

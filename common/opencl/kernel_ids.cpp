@@ -9,7 +9,7 @@
 namespace lwstune {
 
 KernelIds::KernelIds(const ProgramSpec& program, const Identity& identity,
-                     const std::optional<Space>& space)
+                     std::vector<std::string> macros)
     : program_(identity.id), old_program_(identity.old_id) {
   if (program.kind != CodeKind::source || program.linking || !identity.unpinned.empty() ||
       identity.uses_paths)
@@ -24,9 +24,7 @@ KernelIds::KernelIds(const ProgramSpec& program, const Identity& identity,
   const std::string options = all_options(program);
   std::optional<std::string> text = flatten(program.code, identity.headers);
   if (!text || uses_name(options, {"__LINE__", "__COUNTER__"})) return;
-  std::vector<std::string> macros = defined_macros(options);
-  for (size_t at = 0; space && at < space->parameters.size(); ++at)
-    macros.push_back(space->parameters[at].name);
+  std::ranges::move(defined_macros(options), std::back_inserter(macros));
   whole_ = id_of(digest_of_tokens(*text));
   const std::optional<Outline> outline =
       may_be_cpp(options) ? std::nullopt : Outline::read(std::move(*text), macros);

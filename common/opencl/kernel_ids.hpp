@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "common/opencl/program_id.hpp"
-#include "common/workload.hpp"
 
 namespace lwstune {
 
@@ -14,9 +13,9 @@ class KernelIds {
  public:
   // For a program whose source is not known.
   explicit KernelIds(const ProgramId& program = {}) : program_(program), old_program_(program) {}
-  // The parameters of `space` count as macros of the program.
+  // `macros` are those that its variants add; see `parameter_macros`.
   KernelIds(const ProgramSpec& program, const Identity& identity,
-            const std::optional<Space>& space = {});
+            std::vector<std::string> macros = {});
 
   const ProgramId& program() const { return program_; }
   const ProgramId& old_program() const { return old_program_; }

@@ -8,6 +8,7 @@
 
 #include "common/files.hpp"
 #include "common/id.hpp"
+#include "common/opencl_names.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -70,6 +71,24 @@ bool is_library_loaded(std::string_view part) {
     return contains(library->dlpi_name, *static_cast<std::string_view*>(data)) ? 1 : 0;
   };
   return dl_iterate_phdr(has_part, &part) != 0;
+}
+
+std::vector<std::string> loaded_opencl_libraries() {
+  std::vector<std::string> paths;
+  const auto note = [](dl_phdr_info* library, size_t /*size*/, void* data) {
+    static_cast<std::vector<std::string>*>(data)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(note, &paths);
+  std::erase_if(paths, [](const std::string& path) { return !is_opencl_name(path); });
+  std::ranges::stable_partition(
+      paths, [](const std::string& path) { return contains(path, "/lwstune/shim"); });
+  return paths;
+}
+
+// No query tells, so this looks for the name of a layer's entry point.
+bool takes_layers(const std::string& loader) {
+  return contains(read_file(loader), "clInitLayer");
 }
 
 }  // namespace lwstune

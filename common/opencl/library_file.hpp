@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace lwstune {
 
@@ -13,5 +14,11 @@ std::string library_path(const void* address);
 
 // Whether any loaded library has this text in its path.
 bool is_library_loaded(std::string_view part);
+
+// The paths of the loaded ICD loaders, and of drivers that stand in for one. Our shim comes first.
+std::vector<std::string> loaded_opencl_libraries();
+
+// Whether the ICD loader in this file supports layers.
+bool takes_layers(const std::string& loader);
 
 }  // namespace lwstune

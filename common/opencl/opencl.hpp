@@ -24,6 +24,9 @@ constexpr const char* next_table_query = "clLwstuneNextTable";
 // The interceptor has its own copy of SQLite, and two copies in one process undo each other's file
 // locks. So it answers this name with a std::recursive_timed_mutex, held by whoever uses a store.
 constexpr const char* store_mutex_query = "clLwstuneStoreMutex";
+
+// Given this name, it returns a function that reads the stores again at once.
+constexpr const char* read_stores_query = "clLwstuneReadStores";
 // Makes `api` skip the interceptor, if one is loaded. Call it after `open_loader`.
 void bypass_interceptor();
 

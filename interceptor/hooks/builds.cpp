@@ -80,8 +80,8 @@ class Builder {
                                (build_->cached && session().keeps());
     if (!session().captures() || !worth_storing || journal() == nullptr) return;
     const KnownDevice& device = known_device(devices_.front());
-    const Launch build{.program = build_->spec,
-                       .captured = provenance(device.facts, {build_->id()})};
+    Launch build{.program = build_->spec, .captured = provenance(device.facts, {build_->id()})};
+    build.captured->build_time = Clock::now() - start_;
     if (capturer().has_room(Spool(session().settings.store).room_for(*build.program)))
       capturer().publish(
           session().pass.captures() / PassFolder::key(device.facts.id, build_->id().text), "build",
@@ -133,6 +133,7 @@ class Builder {
   bool is_source_;
   std::shared_ptr<Build> build_ = std::make_shared<Build>();
   Identity identity_;
+  Clock::time_point start_ = Clock::now();
   Reason unserved_ = Reason::none;
 };
 

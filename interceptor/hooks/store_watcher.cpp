@@ -71,4 +71,11 @@ void watch_store(const std::shared_ptr<ProgramPlans>& plans) {
   watched().push_back(plans);
 }
 
+void read_stores_now() noexcept {
+  attempt([] {
+    const std::lock_guard lock(fork_guard());
+    read_store();
+  });
+}
+
 }  // namespace lwstune

@@ -7,4 +7,7 @@ namespace lwstune {
 // Reloads `plans` from a background thread whenever the store changes, for as long as they exist.
 void watch_store(const std::shared_ptr<ProgramPlans>& plans);
 
+// Does so now, in this thread.
+void read_stores_now() noexcept;
+
 }  // namespace lwstune

@@ -9,6 +9,7 @@
 #include "common/opencl/answers.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/session.hpp"
+#include "interceptor/hooks/store_watcher.hpp"
 #include "interceptor/hooks/stores.hpp"
 
 namespace lwstune {
@@ -22,11 +23,13 @@ constexpr cl_uint layer_api_version = 100;
 constexpr cl_uint table_length = sizeof(Table) / sizeof(void*);
 Table hooks;
 
-// Answers the two names by which lwstune's library, if the host uses it, finds the interceptor.
+// Answers the names by which lwstune's library, if the host uses it, finds the interceptor.
 void* extension_function(const char* name) {
   if (name != nullptr && std::strcmp(name, next_table_query) == 0) return &api;
   if (name != nullptr && std::strcmp(name, store_mutex_query) == 0)
     return &HostStores::share_with_library();
+  if (name != nullptr && std::strcmp(name, read_stores_query) == 0)
+    return reinterpret_cast<void*>(read_stores_now);
   return api.clGetExtensionFunctionAddress(name);
 }
 
@@ -74,13 +77,17 @@ cl_int clInitLayer(cl_uint length, const cl_icd_dispatch* next, cl_uint* own_len
                    const cl_icd_dispatch** own) {
   using namespace lwstune;
   if (next == nullptr || own_length == nullptr || own == nullptr) return CL_INVALID_VALUE;
-  // Both the loader and the shim may call this. Refuse the second, so that no call is hooked twice.
+  // Both the loader and the shim may call this. Refuse the second, so that no call is hooked twice,
+  // unless it is a copy of the shim under another name.
   static std::atomic_flag entered;
-  if (entered.test_and_set()) return CL_INVALID_OPERATION;
+  const bool is_first = !entered.test_and_set();
+  if (!is_first && next->clFinish != api.clFinish) return CL_INVALID_OPERATION;
   *own_length = std::min(length, table_length);
-  std::memcpy(&api, next, *own_length * sizeof(void*));
-  hooks = api;
-  attempt(install);
+  if (is_first) {
+    std::memcpy(&api, next, *own_length * sizeof(void*));
+    hooks = api;
+    attempt(install);
+  }
   *own = &hooks;
   return CL_SUCCESS;
 }

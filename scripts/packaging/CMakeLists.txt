@@ -1,7 +1,8 @@
 include(CMakePackageConfigHelpers)
 
 set(cmake_dir ${CMAKE_INSTALL_LIBDIR}/cmake/lwstune)
-install(EXPORT lwstune NAMESPACE lwstune:: FILE lwstune-config.cmake DESTINATION ${cmake_dir})
+install(EXPORT lwstune NAMESPACE lwstune:: FILE lwstune-targets.cmake DESTINATION ${cmake_dir})
+install(FILES lwstune-config.cmake lwstune-standard.cmake DESTINATION ${cmake_dir})
 write_basic_package_version_file(lwstune-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 # Relative to the file itself, so that an installation can be moved.

@@ -126,4 +126,21 @@ std::vector<Trial> trials_of(const Store& store, const DeviceId& device) {
   return trials;
 }
 
+void put_ranking(const Store& store, const DeviceId& device, const std::string& key,
+                 const Ranking& ranking) {
+  replace_record(store, {device, RecordKind::choice, key, dump(ranking)});
+}
+
+std::optional<Ranking> find_ranking(const Store& store, const DeviceId& device,
+                                    std::string_view key) {
+  return find<Ranking>(store, device, RecordKind::choice, key);
+}
+
+std::vector<Ranking> rankings_of(const Store& store, const DeviceId& device) {
+  std::vector<Ranking> rankings;
+  for (auto& [key, ranking] : find_under<Ranking>(store, device, RecordKind::choice, ""))
+    rankings.push_back(std::move(ranking));
+  return rankings;
+}
+
 }  // namespace lwstune

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/kernel_analysis.hpp"
+#include "common/ranking.hpp"
 #include "store/database/store.hpp"
 
 namespace lwstune {
@@ -58,5 +59,12 @@ std::optional<Peaks> find_peaks(const Store& store, const DeviceId& device);
 
 void put_trial(const Store& store, const DeviceId& device, const Trial& trial);
 std::vector<Trial> trials_of(const Store& store, const DeviceId& device);
+
+// By `ranking_key`.
+void put_ranking(const Store& store, const DeviceId& device, const std::string& key,
+                 const Ranking& ranking);
+std::optional<Ranking> find_ranking(const Store& store, const DeviceId& device,
+                                    std::string_view key);
+std::vector<Ranking> rankings_of(const Store& store, const DeviceId& device);
 
 }  // namespace lwstune

@@ -20,6 +20,8 @@ class Field {
       : json_(&json), place_(std::move(place)) {}
 
   const Json& json() const { return *json_; }
+  // Another value in this field's place.
+  Field with(const Json& json) const { return Field(json, place_); }
   [[noreturn]] void reject(std::string_view why) const;
   // Runs `read`, and puts the field's path before the message of any Error that it throws.
   template <class Read>

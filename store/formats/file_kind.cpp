@@ -13,7 +13,7 @@ std::string_view kind_of_json(std::string_view text) {
       {"results configuration invalidity",
        "another tuner's results in the T4 format, which lwstune does not read"},
       {"kernel_family", "the results of a CLBlast tuner, which lwstune does not read"},
-      {"ConfigurationSpace", "a tuning problem in the T1 format, which lwstune does not read"},
+      {"ConfigurationSpace", t1_kind},
       {"ComputationResults",
        "the results of the Kernel Tuning Toolkit, which lwstune does not read"},
       {"config_id outcome",

@@ -12,4 +12,6 @@ std::string_view kind_of_json(std::string_view text);
 constexpr std::string_view recording_kind = "a recording, for lwstune replay";
 constexpr std::string_view workload_kind = "a workload file, for lwstune tune";
 
+constexpr std::string_view t1_kind = "a tuning problem in the T1 format, for lwstune tune";
+
 }  // namespace lwstune

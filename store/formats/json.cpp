@@ -150,14 +150,41 @@ void from_json(const Json& json, KernelAnalysis& analysis) {
 
 void to_json(Json& json, const Variant& variant) {
   json = {{"parameters", variant.parameters}, {"global", variant.global}};
+  if (!variant.words.empty()) json["words"] = variant.words;
   for (const auto& [index, size] : variant.local_memory)
     json["local_memory"].push_back(Json::array({index, size.count}));
 }
 
 void from_json(const Json& json, Variant& variant) {
   variant = {json.at("parameters"), json.value("global", Size{})};
+  if (json.contains("words")) json["words"].get_to(variant.words);
   for (const Json& argument : json.value("local_memory", Json::array()))
     variant.local_memory[argument.at(0)] = {argument.at(1).get<uint64_t>()};
+}
+
+Json parameters_json(const Candidate& candidate) {
+  if (!candidate.variant) return {};
+  Json json = candidate.parameters();
+  for (const auto& [name, word] : candidate.variant->words) json[name] = word;
+  return json;
+}
+
+void to_json(Json& json, const Ranking& ranking) {
+  json = {{"operation", ranking.operation},
+          {"alternatives", Json::array()},
+          {"level", ranking.level},
+          {"tried_copies", ranking.has_tried_copies}};
+  for (const auto& [name, status, time, is_tuned] : ranking.alternatives)
+    json["alternatives"].push_back(
+        {{"name", name}, {"status", status}, {"ns", time.count()}, {"tuned", is_tuned}});
+}
+
+void from_json(const Json& json, Ranking& ranking) {
+  ranking = {json.at("operation"), {}, json.at("level"), json.at("tried_copies")};
+  for (const Json& entry : json.at("alternatives"))
+    ranking.alternatives.push_back(
+        {entry.at("name"), entry.at("status"), duration(entry.at("ns")), entry.at("tuned")});
+  if (ranking.alternatives.empty()) fail("a ranking has no alternatives");
 }
 
 void to_json(Json& json, const Candidate& candidate) {

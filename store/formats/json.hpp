@@ -7,6 +7,7 @@
 #include "common/kernel_analysis.hpp"
 #include "common/landscape.hpp"
 #include "common/program.hpp"
+#include "common/ranking.hpp"
 #include "common/result.hpp"
 
 namespace lwstune {
@@ -50,6 +51,10 @@ void to_json(Json& json, const DeviceFacts& facts);
 void from_json(const Json& json, DeviceFacts& facts);
 void to_json(Json& json, const Variant& variant);
 void from_json(const Json& json, Variant& variant);
+// With each word as itself. Null without a variant.
+Json parameters_json(const Candidate& candidate);
+void to_json(Json& json, const Ranking& ranking);
+void from_json(const Json& json, Ranking& ranking);
 // Leaves out the members that have their default values.
 void to_json(Json& json, const Candidate& candidate);
 void from_json(const Json& json, Candidate& candidate);

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "common/expression.hpp"
 #include "store/formats/image_names.hpp"
 
 namespace lwstune {
@@ -14,8 +15,14 @@ uint32_t read_constant(const Field& field, Vocabulary vocabulary) {
   return field.blame([&] { return constant_named(vocabulary, word); });
 }
 
-long double read_number(const Field& field, Element element) {
-  const long double number = field.number();
+// A number, or a formula of the problem's sizes.
+long double read_formula(const Field& field, const Expression::Scope& sizes) {
+  if (!field.json().is_string() || sizes.empty()) return field.number();
+  return field.blame([&] { return Expression("the formula", field.text(), sizes).value(); });
+}
+
+long double read_number(const Field& field, Element element, const Expression::Scope& sizes = {}) {
+  const long double number = read_formula(field, sizes);
   if (!can_hold(element, number)) {
     field.reject(fmt::format("{} does not fit in a {}", dump(field.json()), name_of(element)));
   }
@@ -27,12 +34,13 @@ size_t padded(size_t width) {
   return width == 3 ? 4 : width;
 }
 
-ScalarArgument read_scalar(const Field& field, Element element, size_t width) {
+ScalarArgument read_scalar(const Field& field, Element element, size_t width,
+                           const Expression::Scope& sizes) {
   const std::vector<Field> parts = width == 1 ? std::vector{field} : field.elements();
   if (parts.size() != width) field.reject(fmt::format("expected {} numbers", width));
   std::string bytes(padded(width) * size_of(element), '\0');
   for (size_t at = 0; at < width; ++at) {
-    encode(element, read_number(parts[at], element), &bytes[at * size_of(element)]);
+    encode(element, read_number(parts[at], element, sizes), &bytes[at * size_of(element)]);
   }
   return {bytes, element};
 }
@@ -66,7 +74,10 @@ SamplerArgument read_sampler(const Field& field) {
 class ArgumentReader {
  public:
   ArgumentReader(const std::optional<Field>& named, const fs::path& folder, Launch& launch)
-      : named_(named), folder_(folder), launch_(launch) {}
+      : named_(named), folder_(folder), launch_(launch) {
+    for (unsigned axis = 0; launch.space && axis < launch.global.dims(); ++axis)
+      sizes_[launch.space->extents[axis]] = static_cast<double>(launch.global[axis]);
+  }
 
   Argument read(const Field& field) {
     if (field.json().is_null()) return NullArgument{};
@@ -81,7 +92,8 @@ class ArgumentReader {
     if (kind == "local") return LocalArgument{{value.whole(1, largest_memory)}};
     if (kind == "sampler") return read_sampler(value);
     if (kind == "bytes") return read_hex(value);
-    if (const auto type = vector_type(kind)) return read_scalar(value, type->first, type->second);
+    if (const auto type = vector_type(kind))
+      return read_scalar(value, type->first, type->second, sizes_);
     value.reject("expected buffer, image, memory, local, sampler, bytes or a type such as float4");
   }
 
@@ -113,27 +125,43 @@ class ArgumentReader {
     memory.name = name;
     if (const auto flags = field.find("flags")) memory.flags = flags->whole();
     if (const auto fill = field.find("fill")) memory.fill = read_fill(*fill, memory);
+    if (const auto expected = field.find("expected")) {
+      if (!launch_.space) expected->reject("this needs the field parameters");
+      memory.expected = read_fill(*expected, memory);
+    }
     launch_.memory.push_back(std::move(memory));
     return launch_.memory.size() - 1;
   }
 
-  static Memory read_buffer(const Field& field) {
-    const Field type_field = field.only({"buffer", "count", "fill", "flags"}).at("buffer");
+  Size read_extent(const Field& field) const {
+    Json numbers = field.json();
+    const auto evaluate = [&](const Field& part, Json& place) {
+      if (part.json().is_string()) place = static_cast<double>(read_formula(part, sizes_));
+    };
+    evaluate(field, numbers);
+    for (size_t at = 0; numbers.is_array() && at < numbers.size(); ++at)
+      evaluate(field.elements()[at], numbers[at]);
+    return field.with(numbers).size();
+  }
+
+  Memory read_buffer(const Field& field) const {
+    const Field type_field =
+        field.only({"buffer", "count", "fill", "expected", "flags"}).at("buffer");
     const auto type = vector_type(type_field.text());
     if (!type) type_field.reject("expected an OpenCL type such as uchar, float or int4");
     const Field count = field.at("count");
-    const Size extent = count.size();
+    const Size extent = read_extent(count);
     if (extent.is_null()) count.reject("expected a number");
     return {.size = {extent.items() * padded(type->second) * size_of(type->first)},
             .element = type->first};
   }
 
-  static Memory read_image(const Field& field) {
-    field.only({"image", "size", "order", "type", "fill", "flags"});
+  Memory read_image(const Field& field) const {
+    field.only({"image", "size", "order", "type", "fill", "expected", "flags"});
     ImageLayout layout{read_constant(field.at("image"), Vocabulary::image_type),
                        read_constant(field.at("order"), Vocabulary::channel_order),
                        read_constant(field.at("type"), Vocabulary::channel_type)};
-    const Size size = field.at("size").size();
+    const Size size = read_extent(field.at("size"));
     if (size.dims() != axes_of(layout.type)) {
       field.at("size").reject("expected " + counted(axes_of(layout.type), "number"));
     }
@@ -173,6 +201,7 @@ class ArgumentReader {
   const std::optional<Field>& named_;
   const fs::path& folder_;
   Launch& launch_;
+  Expression::Scope sizes_;
 };
 
 }  // namespace
@@ -181,6 +210,9 @@ void read_arguments(const Field& args, const std::optional<Field>& named_memory,
                     const fs::path& folder, Launch& launch) {
   ArgumentReader reader(named_memory, folder, launch);
   for (const Field& field : args.elements()) launch.arguments.push_back(reader.read(field));
+  const bool has_expected = std::ranges::any_of(
+      launch.memory, [](const Memory& memory) { return memory.expected.has_value(); });
+  for (Memory& memory : launch.memory) memory.is_scratch = has_expected && !memory.expected;
 }
 
 }  // namespace lwstune

@@ -1,6 +1,8 @@
 #include <map>
+#include <set>
 
 #include "store/formats/file_kind.hpp"
+#include "store/formats/t1_file.hpp"
 #include "store/formats/workload_arguments.hpp"
 #include "store/formats/workload_file.hpp"
 #include "store/formats/workload_space.hpp"
@@ -37,7 +39,8 @@ class Scope {
 };
 
 Provenance read_provenance(const Field& field) {
-  field.only({"device", "compute_units", "program", "kernel", "loader", "stack", "variables"});
+  field.only(
+      {"device", "compute_units", "program", "kernel", "build_ns", "loader", "stack", "variables"});
   Provenance from{{field.at("device").text()},
                   static_cast<uint32_t>(field.at("compute_units").whole(0, UINT32_MAX)),
                   {field.at("program").text()},
@@ -46,6 +49,8 @@ Provenance read_provenance(const Field& field) {
     from.origin.variables[name] = value.text();
   }
   if (const auto kernel = field.find("kernel")) from.kernel = {kernel->text()};
+  if (const auto time = field.find("build_ns"))
+    from.build_time = Duration(time->whole(0, INT64_MAX));
   return from;
 }
 
@@ -96,7 +101,9 @@ void read_geometry(const Scope& scope, Launch& launch) {
   };
   if (!scope.find("parameters")) {
     forbid({"local"}, "without parameters, the caller's own size is called baseline");
-    forbid({"problem", "constraints", "reference", "tolerance"}, "this needs the field parameters");
+    forbid({"problem", "constraints", "reference"}, "this needs the field parameters");
+    if (!scope.find("alternatives"))
+      forbid({"tolerance"}, "this needs the field parameters, or alternatives");
     return read_range(scope, launch);
   }
   forbid({"baseline", "offset", "fit", "candidates"},
@@ -187,26 +194,63 @@ class WorkloadReader {
 };
 
 void check_keys(const Field& field, bool is_top) {
-  field.only({"source",      "binary",     "il",        "options",   "directory",  "kernel",
-              "global",      "baseline",   "offset",    "args",      "memory",     "only_for",
-              "fit",         "candidates", "flops",     "traffic",   "parameters", "problem",
-              "constraints", "local",      "reference", "tolerance", "root",       "captured",
-              "launches",    "version",    "link"});
-  for (const char* key : {"launches", "version"}) {
+  field.only({"source",      "binary",     "il",        "options",   "directory",    "kernel",
+              "global",      "baseline",   "offset",    "args",      "memory",       "only_for",
+              "fit",         "candidates", "flops",     "traffic",   "parameters",   "problem",
+              "constraints", "local",      "reference", "tolerance", "root",         "captured",
+              "launches",    "version",    "link",      "operation", "alternatives", "outputs"});
+  for (const char* key : {"launches", "version", "operation", "alternatives", "outputs"}) {
     if (!is_top && field.find(key)) field.at(key).reject("this belongs at the top of the file");
   }
+}
+
+std::vector<Launch> read_alternatives(const Field& top, WorkloadReader& reader) {
+  constexpr size_t most_launches = 64;
+  if (top.find("launches"))
+    top.at("launches").reject("this does not go with alternatives, each of which lists its own");
+  PartOf part{top.at("operation").text()};
+  if (const auto tolerance = top.find("tolerance")) part.tolerance = read_tolerance(*tolerance);
+  std::set<std::string> outputs;
+  for (const Field& name :
+       top.find("outputs") ? top.at("outputs").elements() : std::vector<Field>{})
+    outputs.insert(name.text());
+  for (const std::string& name : outputs) top.at("memory").at(name);
+
+  std::vector<Launch> launches;
+  for (const auto& [name, list] : top.at("alternatives").members()) {
+    part.alternative = name;
+    if (list.json().empty()) list.reject("expected a launch, or an array of them");
+    for (const Field& own : list.json().is_array() ? list.elements() : std::vector{list}) {
+      if (launches.size() == most_launches)
+        list.reject(fmt::format("an operation has at most {} launches", most_launches));
+      check_keys(own, false);
+      if (own.find("memory"))
+        own.at("memory").reject("alternatives share the memory at the top of the file");
+      Launch& launch = launches.emplace_back(reader.read(own, top));
+      if (launch.space || launch.captured)
+        own.reject("an alternative cannot have parameters, or be a capture");
+      launch.part_of = part;
+      for (Memory& memory : launch.memory)
+        memory.is_scratch = !outputs.empty() && !outputs.contains(memory.name);
+    }
+  }
+  if (launches.empty()) top.at("alternatives").reject("there are none");
+  return launches;
 }
 
 }  // namespace
 
 std::vector<Launch> parse_workload(std::string_view text, const fs::path& folder) {
-  const Json document = parse_document(text);
+  Json document = parse_document(text);
+  if (document.contains("ConfigurationSpace")) document = workload_of_t1(Field(document), folder);
   const Field top(document);
   if (const auto version = top.find("version"); version && version->whole(1) > format_version) {
     version->reject("this file is from a newer lwstune; upgrade to read it");
   }
   check_keys(top, true);
   WorkloadReader reader(folder);
+  if (top.find("alternatives") || top.find("operation") || top.find("outputs"))
+    return read_alternatives(top, reader);
   const auto list = top.find("launches");
   if (!list) return {reader.read(top, top)};
   std::vector<Launch> launches;
@@ -229,7 +273,8 @@ std::vector<Launch> read_workload(const fs::path& file) {
   try {
     return parse_workload(text, fs::absolute(file).parent_path());
   } catch (const Error& error) {
-    if (const std::string_view kind = kind_of_json(text); !kind.empty() && kind != workload_kind)
+    if (const std::string_view kind = kind_of_json(text);
+        !kind.empty() && kind != workload_kind && kind != t1_kind)
       fail("{} is not a workload file, but {}", file.string(), kind);
     fail("{}: {}", file.string(), error.what());
   }

@@ -6,6 +6,7 @@ namespace lwstune {
 namespace {
 
 int64_t read_integer(const Field& field) {
+  if (field.json().is_boolean()) return field.flag() ? 1 : 0;
   const long double number = field.number();
   if (number != std::floor(number) || std::abs(number) > 0x1p53L)
     field.reject("expected a whole number within 2^53 of zero");
@@ -16,6 +17,17 @@ std::vector<Field> one_or_many(const Field& field) {
   return field.json().is_array() ? field.elements() : std::vector{field};
 }
 
+bool is_word(const Field& field) {
+  return field.json().is_string() ||
+         (field.json().is_number() && field.number() != std::floor(field.number()));
+}
+
+std::string word_of(const Field& field) {
+  return field.json().is_string() ? field.text()
+         : is_word(field)         ? dump(field.json())
+                                  : std::to_string(read_integer(field));
+}
+
 std::vector<std::string> read_expressions(const std::optional<Field>& field) {
   std::vector<std::string> texts;
   if (!field || field->json().is_null()) return texts;
@@ -23,6 +35,8 @@ std::vector<std::string> read_expressions(const std::optional<Field>& field) {
     texts.push_back(part.json().is_number() ? std::to_string(part.whole(1)) : part.text());
   return texts;
 }
+
+}  // namespace
 
 Space::Tolerance read_tolerance(const Field& field) {
   field.only({"absolute", "relative"});
@@ -34,14 +48,18 @@ Space::Tolerance read_tolerance(const Field& field) {
   return {part("absolute"), part("relative")};
 }
 
-}  // namespace
-
 void read_space(const FieldFinder& find, Launch& launch) {
   Space& space = launch.space.emplace();
   for (const auto& [name, list] : find("parameters", true)->members()) {
     space.parameters.push_back({name});
-    for (const Field& value : one_or_many(list))
-      space.parameters.back().values.push_back(read_integer(value));
+    const std::vector<Field> values = one_or_many(list);
+    const bool has_words = std::ranges::any_of(values, is_word);
+    for (const Field& value : values) {
+      if (has_words && std::ranges::count(launch.words[name], word_of(value)) > 0) continue;
+      space.parameters.back().values.push_back(has_words ? std::ssize(launch.words[name])
+                                                         : read_integer(value));
+      if (has_words) launch.words[name].push_back(word_of(value));
+    }
   }
   const Field problem = *find("problem", true);
   std::vector<size_t> extents;
@@ -57,8 +75,13 @@ void read_space(const FieldFinder& find, Launch& launch) {
   space.global = read_expressions(find("global", true));
   space.local = read_expressions(find("local", false));
   if (const auto reference = find("reference", false)) {
-    for (const auto& [name, value] : reference->members())
-      space.reference[name] = read_integer(value);
+    for (const auto& [name, value] : reference->members()) {
+      const auto words = launch.words.find(name);
+      space.reference[name] =
+          words == launch.words.end()
+              ? read_integer(value)
+              : std::ranges::find(words->second, word_of(value)) - words->second.begin();
+    }
   }
   if (const auto tolerance = find("tolerance", false)) space.tolerance = read_tolerance(*tolerance);
 }

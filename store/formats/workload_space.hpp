@@ -14,4 +14,6 @@ using FieldFinder = std::function<std::optional<Field>(std::string_view key, boo
 // `launch.global`. Expressions are kept as text, unchecked.
 void read_space(const FieldFinder& find, Launch& launch);
 
+Space::Tolerance read_tolerance(const Field& field);
+
 }  // namespace lwstune

@@ -62,12 +62,17 @@ Json describe_range(const Launch& launch) {
   return json;
 }
 
-Json describe_space(const Space& space, const Size& problem) {
+Json describe_space(const Space& space, const Words& words, const Size& problem) {
   Json json = {{"constraints", space.constraints},
                {"global", space.global},
                {"local", space.local},
                {"reference", space.reference}};
   for (const auto& [name, values] : space.parameters) json["parameters"][name] = values;
+  for (const auto& [name, list] : words) {
+    json["parameters"][name] = list;
+    if (space.reference.contains(name))
+      json["reference"][name] = list.at(static_cast<size_t>(space.reference.at(name)));
+  }
   for (unsigned axis = 0; axis < problem.dims(); ++axis)
     json["problem"][space.extents[axis]] = problem[axis];
   if (space.tolerance)
@@ -89,7 +94,7 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
   if (program.linking) json["link"] = *program.linking;
   if (!launch.kernel.empty()) {
     json["kernel"] = launch.kernel;
-    json.update(launch.space ? describe_space(*launch.space, launch.global)
+    json.update(launch.space ? describe_space(*launch.space, launch.words, launch.global)
                              : describe_range(launch));
     json["args"] = Json::array();
     for (const Argument& argument : launch.arguments) {
@@ -104,6 +109,7 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
                         {"compute_units", from->compute_units},
                         {"program", from->program},
                         {"kernel", from->kernel},
+                        {"build_ns", from->build_time.count()},
                         {"loader", from->origin.loader},
                         {"stack", from->origin.stack.count},
                         {"variables", from->origin.variables}};

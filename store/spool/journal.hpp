@@ -112,4 +112,8 @@ struct Journal {
   static void drop_ended(const fs::path& folder, size_t spared);
 };
 
+// How many journals of exited hosts to keep. With no service running, only the start of a host
+// deletes the rest.
+constexpr size_t spared_journals = 32;
+
 }  // namespace lwstune

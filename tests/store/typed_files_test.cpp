@@ -1,7 +1,7 @@
+#include "common/expression.hpp"
 #include "store/formats/acl_file.hpp"
 #include "store/formats/workload_file.hpp"
 #include "tests/support.hpp"
-#include "tuner/transform/expression.hpp"
 
 namespace lwstune {
 namespace {

@@ -9,4 +9,6 @@ set_target_properties(lwstune_cli PROPERTIES
   OUTPUT_NAME lwstune
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 add_dependencies(lwstune_cli lwstune_layer lwstune_shim lwstune_worker lwstune_corpus)
+# `attach` needs the command and the interceptor.
+add_dependencies(lwstune lwstune_cli)
 install(TARGETS lwstune_cli)

@@ -1,15 +1,19 @@
+#include <set>
 #include "store/database/acl_rows.hpp"
+#include "store/database/layered_store.hpp"
 #include "store/database/merge.hpp"
+#include "store/formats/file_kind.hpp"
 #include "store/formats/json.hpp"
 #include "store/formats/recording.hpp"
+#include "store/formats/t4_file.hpp"
 #include "tuner/cli/command.hpp"
 
 namespace lwstune {
 namespace {
 
-enum class Format : uint8_t { store, recording, acl, acl_2018 };
-constexpr std::array<std::string_view, 4> names(Format /*tag*/) {
-  return {"store", "recording", "acl", "acl-2018"};
+enum class Format : uint8_t { store, recording, t4, acl, acl_2018 };
+constexpr std::array<std::string_view, 5> names(Format /*tag*/) {
+  return {"store", "recording", "t4", "acl", "acl-2018"};
 }
 
 Format format_of(const Invocation& call, const fs::path& file) {
@@ -52,14 +56,41 @@ size_t write_recording(const Store& store, const Filter& filter, const fs::path&
     launches[result.device].push_back(
         {result.config.kernel, result.config.shape, std::move(*landscape)});
   }
-  const DeviceFacts device = only_device(store, filter, "landscapes",
-                                         [&](const DeviceId& id) { return launches.contains(id); });
+  const DeviceFacts device =
+      only_device(store, filter, "landscapes of plain kernels (for parameters, see --format t4)",
+                  [&](const DeviceId& id) { return launches.contains(id); });
   std::vector<RecordedLaunch>& own = launches[device.id];
   std::ranges::sort(own, {},
                     [](const RecordedLaunch& one) { return std::tie(one.kernel, one.shape); });
   write_file(file, format_recording({device, own}));
   share_file(file);
   return own.size();
+}
+
+// A T4 file is about one problem. Kernels with parameters go before the others.
+size_t write_t4(const Store& store, const Filter& filter, const Invocation& call) {
+  std::vector<Result> results = LayeredStore({store}).results();
+  std::erase_if(results, [&](const Result& result) {
+    return !filter.picks(result) || !result.guards.empty() ||
+           (call.has("global") &&
+            result.config.shape.global != call.parsed("global", Size::parse)) ||
+           !store.landscape(result.device, result.config_id);
+  });
+  const auto is_plain = [](const Result& result) { return !result.candidate.variant; };
+  if (!std::ranges::all_of(results, is_plain)) std::erase_if(results, is_plain);
+  if (results.empty()) fail("the store has no timings that match");
+  std::ranges::stable_sort(results, std::greater(), &Result::date);
+  std::set<std::string> problems;
+  for (const Result& result : results)
+    problems.insert(fmt::format("--device {} --kernel {} --global {}", result.device.text,
+                                result.label(), result.config.shape.global.text()));
+  if (problems.size() > 1)
+    fail("a T4 file holds one problem; choose with what differs among:\n  {}",
+         fmt::join(problems, "\n  "));
+  const Landscape landscape = *store.landscape(results.front().device, results.front().config_id);
+  write_file(call.operands.front(), format_t4(results.front(), landscape));
+  share_file(call.operands.front());
+  return landscape.timings.size();
 }
 
 size_t write_acl(const Store& store, const Filter& filter, const Invocation& call, bool header) {
@@ -79,6 +110,8 @@ void check_replaceable(const fs::path& file, Format format) {
   try {
     if (format == Format::store) Store::read(file);
     if (format == Format::recording) read_recording(file);
+    if (format == Format::t4 && !contains(kind_of_json(read_file(file, {1 << 30})), "T4"))
+      fail("it is not T4");
     if (format >= Format::acl) parse_acl(read_file(file, largest_acl_file));
   } catch (const Error&) {
     fail("{} exists and is not an earlier export of this kind; remove it, or name another file",
@@ -126,6 +159,10 @@ int export_file(const Invocation& call) {
     const size_t count = write_recording(store, filter, file);
     counts = {{"landscapes", count}};
     what = counted(count, "landscape");
+  } else if (format == Format::t4) {
+    const size_t count = write_t4(store, filter, call);
+    counts = {{"candidates", count}};
+    what = counted(count, "candidate");
   } else {
     const size_t count = write_acl(store, filter, call, format == Format::acl);
     counts = {{"rows", count}};
@@ -140,16 +177,17 @@ int export_file(const Invocation& call) {
 }  // namespace
 
 Command export_command() {
-  return {
-      "export",
-      "Write a store to ship, a recording for replay, or an ACL tuner file",
-      Operands::one_file,
-      "store device no-binaries",
-      {kernel_option,
-       {"no-landscapes", "", "Leave the samples out"},
-       {"format", "FORMAT", "store, recording (the default for .json), acl (for .csv) or acl-2018"},
-       json_option},
-      export_file};
+  return {"export",
+          "Write a store to ship, a recording for replay, T4 results, or another tuner's file",
+          Operands::one_file,
+          "store device no-binaries",
+          {kernel_option,
+           {"no-landscapes", "", "Leave the samples out"},
+           {"format", "FORMAT",
+            "store, recording (the default for .json), t4, acl (for .csv) or acl-2018"},
+           {"global", "SIZE", "For t4, the problem's size, such as 1024x512"},
+           json_option},
+          export_file};
 }
 
 }  // namespace lwstune

@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "common/internal_variables.hpp"
+#include "common/opencl/library_file.hpp"
 #include "common/own_caches.hpp"
 #include "common/text.hpp"
 #include "store/database/layered_store.hpp"
@@ -58,11 +59,10 @@ fs::path own_loader(const std::string& program) {
   return {};
 }
 
-// No query tells whether a loader supports layers, so look for "clInitLayer" in its file.
 bool needs_shim(const fs::path& loader, InjectionMethod method) {
   if (loader.empty() || method != InjectionMethod::automatic)
     return !loader.empty() && method == InjectionMethod::shim;
-  return !contains(read_file(loader), "clInitLayer");
+  return !takes_layers(loader);
 }
 
 void switch_off_own_caches(Variables& variables, const Settings& settings, Mode mode) {

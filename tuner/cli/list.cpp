@@ -1,6 +1,8 @@
+#include "common/result_text.hpp"
 #include "store/database/acl_rows.hpp"
 #include "store/database/filter.hpp"
 #include "store/database/layered_store.hpp"
+#include "store/database/records.hpp"
 #include "store/formats/json.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/report/listing.hpp"
@@ -59,6 +61,12 @@ int list(const Invocation& call) {
     std::erase_if(own, [&](const Result& result) { return result.device != device.id; });
     if (own.empty()) continue;
     print(fmt::format("{}\n{}\n", printable(device_text(device)), results_text(own)));
+    stores.each([&](const Store& store) {
+      for (const Ranking& ranking : filter.any_kernel() && !call.has("superseded")
+                                        ? rankings_of(store, device.id)
+                                        : std::vector<Ranking>{})
+        print(ranking_text(ranking) + '\n');
+    });
   }
   print(reasons_text(results));
   return 0;

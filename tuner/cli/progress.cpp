@@ -30,7 +30,14 @@ Progress::~Progress() {
 }
 
 void Progress::show(const PassProgress& progress) {
+  const std::string current =
+      printable(progress.current) +
+      (progress.variants > 0 ? ", " + counted(progress.variants, "variant") + " so far" : "");
   if (!is_terminal_) {
+    if (progress.variants > 0 && Clock::now() >= next_line_) {
+      say(fmt::format("[{}/{}] {}", progress.done + 1, progress.total, current));
+      next_line_ = Clock::now() + line_interval;
+    }
     if (progress.finished == nullptr) return;
     return say(fmt::format("[{}/{}] {}: {}", progress.done, progress.total,
                            printable(progress.current), verdict_text(*progress.finished, false)));
@@ -43,11 +50,10 @@ void Progress::show(const PassProgress& progress) {
     left = std::min(left, scaled(spent, to_do / static_cast<double>(progress.done)));
   }
   const auto seconds = std::chrono::ceil<std::chrono::seconds>(left).count();
-  const std::string line =
-      fmt::format("[{:<{}}] {}/{}, {} {}:{:02} left  {}",
-                  std::string(bar_width * progress.done / progress.total, '#'), bar_width,
-                  progress.done, progress.total, progress.done > 0 ? "about" : "at most",
-                  seconds / 60, seconds % 60, printable(progress.current));
+  const std::string line = fmt::format(
+      "[{:<{}}] {}/{}, {} {}:{:02} left  {}",
+      std::string(bar_width * progress.done / progress.total, '#'), bar_width, progress.done,
+      progress.total, progress.done > 0 ? "about" : "at most", seconds / 60, seconds % 60, current);
   std::fputs((clear_line + line.substr(0, terminal_width() - 1)).c_str(), stderr);
 }
 

@@ -15,8 +15,11 @@ class Progress {
   void show(const PassProgress& progress);
 
  private:
+  static constexpr Duration line_interval = std::chrono::seconds(5);
+
   Duration budget_;
   Clock::time_point start_ = Clock::now();
+  Clock::time_point next_line_ = start_ + line_interval;
   bool is_terminal_;
 };
 

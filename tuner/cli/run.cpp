@@ -9,9 +9,6 @@
 namespace lwstune {
 namespace {
 
-// How many journals of exited hosts to keep. With no service running, only `run` deletes the rest.
-constexpr size_t spared_journals = 32;
-
 Variables variables_for(const Invocation& call, const fs::path& stats = {}) {
   if (!call.has("capture")) return host_variables(call, Mode::run, {}, stats);
   const PassFolder inbox{Spool(call.settings.store).inbox()};

@@ -13,9 +13,10 @@ int serve_store(const Invocation& call) {
   Settings settings = call.settings;
   if (settings.level == Level::none)
     fail<UsageError>("at level none a service would have nothing to do");
-  settings.needs_idle_device = !call.has("when-busy");
+  options.once = call.has("once");
+  settings.needs_idle_device = !call.has("when-busy") && !options.once;
   settings.retune = false;
-  settings.duty = duty_of(call, 0.25);
+  settings.duty = duty_of(call, options.once ? 1 : 0.25);
   if (!settings.keep.empty()) make_private_folders(fs::absolute(settings.keep));
   catch_stop_signals();
   serve(settings, options, say);
@@ -32,6 +33,7 @@ Command serve_command() {
           "capture-limit "
           "candidate-timeout store-limit lock-folder",
           {{"duty", "PERCENT", "The share of the time in which it may tune [25%]"},
+           {"once", "", "Tune what is waiting at full speed, and end"},
            {"when-busy", "", "Tune even while other work makes the samples noisy"},
            {"retry", "TIME", "The first wait after a busy device; it doubles [30s]"},
            {"recheck", "TIME", "How often kept workloads are held against the driver [1h]"}},

@@ -58,7 +58,9 @@ std::vector<Result> updated(std::vector<Result> launches, const std::vector<Task
 
 void drop_unchosen(std::vector<Task>& tasks, const Settings& settings) {
   const size_t dropped = std::erase_if(tasks, [&](const Task& task) {
-    return !task.is_build() && !settings.chooses(task.launch.kernel);
+    return !task.is_build() &&
+           !settings.chooses(task.launch.part_of ? task.launch.part_of->operation
+                                                 : task.launch.kernel);
   });
   if (dropped > 0 && tasks.empty())
     say(fmt::format("no kernel has '{}' in its name", settings.kernel));

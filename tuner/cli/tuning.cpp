@@ -2,10 +2,12 @@
 
 #include <set>
 
+#include "common/result_text.hpp"
 #include "store/database/layered_store.hpp"
 #include "store/formats/json.hpp"
 #include "tuner/cli/progress.hpp"
 #include "tuner/jobs/result_io.hpp"
+#include "tuner/report/candidates.hpp"
 #include "tuner/report/listing.hpp"
 #include "tuner/report/summary.hpp"
 
@@ -105,16 +107,28 @@ Json closing_json(const Store& store, std::vector<Result> results, const PassTot
 std::string summary_text(const Invocation& call, const Store& store,
                          const std::vector<Result>& results, const std::vector<Task>& tasks,
                          const PassTotals& totals, const ProgramFindings& findings) {
-  const std::vector<Result> shown =
-      with_guarded(LayeredStore::over_shipped(store, call.settings), results);
+  const LayeredStore stores = LayeredStore::over_shipped(store, call.settings);
+  const std::vector<Result> shown = with_guarded(stores, results);
   const auto& [shares, trial] = findings;
   if (call.has("json")) {
     Json json = closing_json(store, shown, totals);
     if (shares) json["program"] = time_shares_json(*shares);
     if (trial) json["in_program"] = *trial;
+    if (!totals.rankings.empty()) json["operations"] = totals.rankings;
+    for (Json& row : json["results"]) {
+      const auto own =
+          std::ranges::find(shown, row["config_id"].get<ConfigId>(), &Result::config_id);
+      if (own->candidate.variant) row["candidates"] = timings_json(*own, stores);
+    }
     return dump(json) + '\n';
   }
-  return (shown.empty() ? "" : closing_table(shown, store.devices(), most_rows)) +
+  std::vector<Result> with_variants;
+  std::ranges::copy_if(shown, std::back_inserter(with_variants),
+                       [](const Result& result) { return result.candidate.variant != nullptr; });
+  std::string choices;
+  for (const Ranking& ranking : totals.rankings) choices += ranking_text(ranking) + ".\n";
+  return (with_variants.empty() ? "" : candidates_text(with_variants, stores)) +
+         (shown.empty() ? "" : closing_table(shown, store.devices(), most_rows)) + choices +
          copy_hint(tasks, Payoff::of(shown).before) +
          (shares && !shown.empty() ? time_shares_text(*shares) : "") +
          (trial ? printable(trial_text(*trial)) + '\n' : "") + totals_text(totals);

@@ -125,6 +125,7 @@ CaptureQueue::CaptureQueue(const Settings& settings, Duration first_retry, Compl
 }
 
 CaptureQueue::~CaptureQueue() {
+  if (are_hosts_waiting_) spool_.sweep();
   if (has_running_hosts()) return;
   try {
     for (const fs::path& capture : list_folder(folder_.captures())) {
@@ -155,7 +156,7 @@ bool CaptureQueue::is_due(const fs::path& capture) {
   if (Clock::now() < entry.due) return false;
   if (entry.summary && !entry.is_finished) return true;
   const Duration age = age_of(capture);
-  if (has_running_hosts() && age < settling_time) return false;
+  if (has_running_hosts() && !are_hosts_waiting_ && age < settling_time) return false;
   if (!entry.is_finished && is_complete(capture)) {
     // `read_journals` ignored its launch while the capture was incomplete, so read them again.
     has_unread_journals_ = has_unread_journals_ || !usage_.contains(capture.filename());
@@ -201,7 +202,7 @@ Journal CaptureQueue::read_journals(const Store& store, const std::string& comma
     seen.command = command;
     usage_[key_of(seen)] = seen.usage;
   }
-  if (!has_running_hosts()) write_sample_usage(journal, folder_);
+  if (!has_running_hosts() || are_hosts_waiting_) write_sample_usage(journal, folder_);
   store_launches(journal, folder_, store, settings_, on_skipped);
   if (has_running_hosts()) {
     Journal::drop_ended(folder_.journal(), 0);
@@ -288,7 +289,7 @@ std::vector<Task> CaptureQueue::take(const Store& store, size_t most,
 
 void CaptureQueue::finish(const Task& task) {
   if (!settings_.keep.empty()) keep_capture(task, settings_.keep);
-  if (has_running_hosts()) {
+  if (has_running_hosts() && !are_hosts_waiting_) {
     entries_[task.capture] = {.due = Clock::now() + removal_delay, .is_finished = true};
   } else if (!task.needs_capture()) {
     remove_folder(task.capture);

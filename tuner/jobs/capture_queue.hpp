@@ -27,6 +27,9 @@ class CaptureQueue {
 
   const PassFolder& folder() const { return folder_; }
 
+  // For hosts that are waiting for the results, and so write nothing meanwhile.
+  void hurry() { are_hosts_waiting_ = true; }
+
   // Whether a capture is due or a journal has grown. It opens no store, and reads no file.
   bool has_work_due();
 
@@ -83,6 +86,7 @@ class CaptureQueue {
   std::map<std::string, Usage> usage_;  // By key, from the journals.
   std::map<fs::path, uint64_t> journal_sizes_;
   bool has_unread_journals_ = true;
+  bool are_hosts_waiting_ = false;
   size_t damaged_ = 0;
 };
 

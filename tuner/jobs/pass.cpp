@@ -8,6 +8,7 @@
 #include "common/result_text.hpp"
 #include "store/database/layered_store.hpp"
 #include "store/database/prune.hpp"
+#include "store/database/records.hpp"
 #include "store/database/supersede.hpp"
 #include "tuner/jobs/device_lock.hpp"
 #include "tuner/jobs/result_io.hpp"
@@ -36,14 +37,21 @@ class Pass {
         known_(LayeredStore::over_shipped(store, settings)),
         settings_(settings),
         report_(report),
-        supervisor_(settings.candidate_timeout, [this] { report_(progress_); }) {}
+        supervisor_(settings.candidate_timeout, [this] {
+          report_({progress_.done, progress_.total, progress_.current, nullptr,
+                   supervisor_.variants_tried()});
+        }) {}
 
   PassTotals run(std::vector<Task>& tasks) {
     std::ranges::stable_sort(tasks, std::greater(), &Task::weight);
     resolve_all(tasks);
     for (const Task& task : tasks) kernel_time_ += task.result.usage.time;
-    progress_.total = to_tune_.size();
+    progress_.total = to_tune_.size() + operations_.size();
     for (Task* task : to_tune_) tune(*task);
+    for (const auto& [file, members] : operations_) choose(members);
+    std::erase_if(tasks, [](const Task& task) {
+      return task.launch.part_of && task.result.reason == Reason::not_chosen;
+    });
     store_binaries(tasks);
     prune_to(store_, settings_.store_limit);
     totals_.elapsed = Clock::now() - start_;
@@ -125,7 +133,8 @@ class Pass {
       if (!resolve(task)) continue;
       const auto [place, is_new] =
           places.emplace(std::pair{task.result.device, task.result.config_id}, distinct.size());
-      if (is_new || !task.capture.empty()) {
+      if (is_new || !task.capture.empty() || task.launch.part_of ||
+          distinct[place->second].launch.part_of) {
         distinct.push_back(std::move(task));
       } else {
         Task& first = distinct[place->second];
@@ -139,6 +148,10 @@ class Pass {
       if (task.is_build() || task.result.reason != Reason::not_tuned_yet ||
           task.pending_reason != Reason::none)
         continue;
+      if (task.launch.part_of) {
+        operations_[task.workloads.front().file].push_back(&task);
+        continue;
+      }
       std::optional<Result> stored = known_.result_for(task.result.device, task.result.config);
       // A workload file that failed is tried again: it may be fixed and keep its configuration id.
       const bool may_be_corrected = stored && task.capture.empty() && is_fault(stored->reason);
@@ -157,6 +170,18 @@ class Pass {
     }
   }
 
+  std::optional<Descriptor> await_turn(const DeviceId& device) const {
+    return lock_device(settings_.lock_folder, device, [&] {
+      report_({progress_.done, progress_.total, "waiting for another lwstune to leave the device"});
+      return !must_stop();
+    });
+  }
+
+  Duration worker_time_left() const {
+    const Duration left = deadline_ - Clock::now();
+    return left - std::min(left / 4, longest_wind_down);
+  }
+
   // Tunes one task in the worker. A candidate that crashes or hangs it is barred, and the search
   // starts again in a new worker.
   Tuning tune_in_worker(const Task& task) {
@@ -167,13 +192,9 @@ class Pass {
 
     Tuning given_up{task.result};
     given_up.result.keep_baseline(Reason::out_of_time);
-    const auto turn = lock_device(settings_.lock_folder, task.result.device, [&] {
-      report_({progress_.done, progress_.total, "waiting for another lwstune to leave the device"});
-      return !must_stop();
-    });
+    const auto turn = await_turn(task.result.device);
     for (size_t failures = 1; !must_stop(); ++failures) {
-      const Duration left = deadline_ - Clock::now();
-      request.time_left = left - std::min(left / 4, longest_wind_down);
+      request.time_left = worker_time_left();
       auto answer = supervisor_.ask({subject_of(task), request}, task.origin(), deadline_);
       if (auto* reply = std::get_if<Reply>(&answer)) {
         if (auto* tuning = std::get_if<Tuning>(reply)) return std::move(*tuning);
@@ -219,6 +240,81 @@ class Pass {
   void tune(Task& task) {
     progress_.current = fmt::format("{} {}", task.launch.kernel, global_text(task.result.config));
     Tuning tuning = tune_in_worker(task);
+    totals_.phases += tuning.phases;
+    keep(task, tuning);
+    ++progress_.done;
+    PassProgress finished = progress_;
+    if (tuning.result.reason != Reason::out_of_time)
+      finished.finished = tuning.guarded.empty() ? &tuning.result : &tuning.guarded.front().result;
+    report_(finished);
+  }
+
+  // Like `tune_in_worker`, for all of an operation's launches.
+  std::variant<Chosen, Failure> choose_in_worker(const std::vector<Task*>& members) {
+    Subject subject{.device = settings_.device};
+    Choose order;
+    for (const Task* task : members) {
+      subject.workloads.push_back(task->workloads.front());
+      order.requests.push_back(request_for(task->result, known_, settings_));
+    }
+    const auto turn = await_turn(members.front()->result.device);
+    for (size_t failures = 1; !must_stop(); ++failures) {
+      for (Request& request : order.requests) request.time_left = worker_time_left();
+      auto answer = supervisor_.ask({subject, order}, std::nullopt, deadline_);
+      if (auto* chosen = std::get_if<Chosen>(std::get_if<Reply>(&answer)))
+        return std::move(*chosen);
+      if (const auto* reply = std::get_if<Reply>(&answer)) return std::get<Failure>(*reply);
+      const WorkerFailure& lost = std::get<WorkerFailure>(answer);
+      if (lost.kind == WorkerFailure::Kind::stopped) break;
+      if (!lost.candidate || failures >= most_failures / 2)
+        return Failure{Reason::baseline_failed, "the worker was lost: " + lost.detail};
+      for (Request& request : order.requests)
+        lost.varied ? void(request.variation = Variation::permuted)
+                    : request.barred.push_back({*lost.candidate, Status::crashed});
+    }
+    return Failure{Reason::out_of_time};
+  }
+
+  // The launches of alternatives that are dropped end as `not_chosen`.
+  void choose(const std::vector<Task*>& members) {
+    const DeviceId device = members.front()->result.device;
+    progress_.current = members.front()->launch.part_of->operation;
+    std::vector<std::pair<std::string, ConfigId>> launches;
+    std::map<Task*, Result> stored;
+    for (Task* task : members) {
+      launches.emplace_back(task->launch.part_of->alternative, task->result.config_id);
+      if (const auto result = known_.result_for(device, task->result.config))
+        stored.emplace(task, *result);
+      task->result.keep_baseline(Reason::not_chosen);
+    }
+    const std::string key = ranking_key(progress_.current, launches);
+    const auto ranking =
+        known_.first([&](const Store& store) { return find_ranking(store, device, key); });
+    const auto is_changed = [](const auto& entry) {
+      return !entry.second.arguments.empty() &&
+             entry.second.arguments != entry.first->result.arguments;
+    };
+    if (ranking && !settings_.retune && settings_.accepts(*ranking) && !stored.empty() &&
+        std::ranges::none_of(stored, is_changed)) {
+      for (const auto& [task, result] : stored) task->result = result;
+      totals_.rankings.push_back(*ranking);
+      totals_.settled += stored.size();
+    } else if (settings_.level != Level::none) {
+      auto answer = choose_in_worker(members);
+      if (const auto* failure = std::get_if<Failure>(&answer))
+        return members.front()->result.keep_baseline(failure->reason, failure->detail);
+      auto& chosen = std::get<Chosen>(answer);
+      for (Tuning& tuning : chosen.tunings)
+        keep(**std::ranges::find(members, tuning.result.config_id,
+                                 [](const Task* task) { return task->result.config_id; }),
+             tuning);
+      put_ranking(store_, device, key, totals_.rankings.emplace_back(chosen.ranking));
+      totals_.phases += chosen.phases;
+    }
+    ++progress_.done;
+  }
+
+  void keep(Task& task, Tuning& tuning) {
     Result& result = tuning.result;
     result.date = today();
     for (const Tuning& guarded : tuning.guarded) {
@@ -231,7 +327,6 @@ class Pass {
     task.invites_copy = tuning.invites_copy;
     totals_.copies += static_cast<size_t>(std::ranges::count_if(
         tuning.guarded, [](const Tuning& guarded) { return guarded.binary.has_value(); }));
-    totals_.phases += tuning.phases;
     if (settings_.no_binaries) tuning.binary.reset();
     if (tuning.binary) ++totals_.binaries;
     if (tuning.landscape.launches() > 0 || !tuning.guarded.empty()) ++totals_.swept;
@@ -244,11 +339,6 @@ class Pass {
       task.result = result;
       if (task.result.outcome == Outcome::tuned) has_new_winner_.insert(build_key(task));
     }
-    ++progress_.done;
-    PassProgress finished = progress_;
-    if (result.reason != Reason::out_of_time)
-      finished.finished = tuning.guarded.empty() ? &result : &tuning.guarded.front().result;
-    report_(finished);
   }
 
   using BuildKey = std::pair<DeviceId, ProgramId>;
@@ -301,7 +391,9 @@ class Pass {
       ++totals_.binaries_left;
       return;
     }
-    if (const auto* binary = std::get_if<Binary>(std::get_if<Reply>(&answer))) {
+    if (auto* binary = std::get_if<Binary>(std::get_if<Reply>(&answer))) {
+      if (const auto& from = members.back()->launch.captured)
+        binary->build_time = std::max(binary->build_time, from->build_time);
       store_.put(first.result.device, first.result.config.program, *binary);
       ++totals_.binaries;
     } else {
@@ -321,6 +413,7 @@ class Pass {
   Supervisor supervisor_;
   std::set<DeviceId> devices_;
   std::vector<Task*> to_tune_;
+  std::map<std::string, std::vector<Task*>> operations_;  // By workload file.
   Duration kernel_time_{};
   std::set<BuildKey> has_new_winner_;
   PassProgress progress_;

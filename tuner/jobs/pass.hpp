@@ -14,6 +14,7 @@ struct PassProgress {
   size_t total = 0;
   std::string current;               // What is being worked on.
   const Result* finished = nullptr;  // Set once for each result.
+  size_t variants = 0;  // Of the current kernel, if it has parameters, that have been tried so far.
 };
 
 struct PassTotals {
@@ -25,6 +26,7 @@ struct PassTotals {
   size_t copies = 0;
   size_t unresolved = 0;  // Launches of workload files that there was no time to look at.
   std::vector<std::string> binary_failures;
+  std::vector<Ranking> rankings;
   Phases phases;
   Duration binary_time{};
   Duration elapsed{};
@@ -39,6 +41,7 @@ struct PassTotals {
     unresolved += more.unresolved;
     binary_failures.insert(binary_failures.end(), more.binary_failures.begin(),
                            more.binary_failures.end());
+    rankings.insert(rankings.end(), more.rankings.begin(), more.rankings.end());
     phases += more.phases;
     binary_time += more.binary_time;
     elapsed += more.elapsed;

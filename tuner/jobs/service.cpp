@@ -41,6 +41,16 @@ class Service {
         spool_(settings.store),
         queue_(settings, options.retry, [this](const std::string& line) { complain(line); }) {}
 
+  void run_once() {
+    queue_.hurry();
+    const Store store = Store::open(settings_.store);
+    queue_.read_journals(store, {}, [this](const Result& skipped) { note(skipped); });
+    std::vector<Task> tasks = queue_.take(store);
+    tune(tasks, store);
+    for (const Task& task : tasks) settle(task);
+    set_activity("stopped");
+  }
+
   void run() {
     log_(fmt::format("serving {}", fs::absolute(settings_.store).string()));
     while (stop_signal() == 0) {
@@ -202,9 +212,17 @@ void serve(const Settings& settings, const ServiceOptions& options,
            const std::function<void(std::string_view)>& log) {
   Store::open(settings.store);
   const Spool spool(settings.store);
-  const std::optional<Descriptor> lock = lock_service(spool);
+  std::optional<Descriptor> lock = lock_service(spool);
+  // Whoever has the lock is at work on the same captures.
+  for (const Clock::time_point end = Clock::now() + settings.budget; options.once && !lock;
+       lock = lock_service(spool)) {
+    if (stop_signal() != 0 || Clock::now() >= end ||
+        std::ranges::none_of(list_folder(PassFolder{spool.inbox()}.captures()), is_complete))
+      return;
+  }
   if (!lock) fail("a service is running for {} already; see lwstune status", settings.store);
-  Service(settings, options, log).run();
+  Service service(settings, options, log);
+  options.once ? service.run_once() : service.run();
 }
 
 }  // namespace lwstune

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp c/*.cpp)
 add_library(lwstune SHARED ${sources})
 lwstune_expose(lwstune tuner/library)
 lwstune_share_precompiled_header(lwstune)
@@ -8,7 +8,8 @@ target_include_directories(lwstune PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(lwstune PUBLIC cxx_std_20)
+include(${PROJECT_SOURCE_DIR}/scripts/packaging/lwstune-standard.cmake)
+lwstune_ask_for_standard(lwstune)
 target_link_options(lwstune PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions)
 set_target_properties(lwstune PROPERTIES

@@ -111,4 +111,12 @@ cl_kernel Kernel::get() const {
   return state().handle.get();
 }
 
+void check_axes(const Range& range) {
+  for (const Size* size : {&range.local, &range.offset}) {
+    if (!size->is_null() && size->dims() != range.global.dims())
+      fail<UsageError>("{} has not as many axes as the global size {}", size->text(),
+                       range.global.text());
+  }
+}
+
 }  // namespace lwstune

@@ -2,6 +2,7 @@
 
 #include "tuner/library/dispatcher.hpp"
 #include "tuner/library/jobs.hpp"
+#include "tuner/library/operations.hpp"
 
 namespace lwstune {
 
@@ -17,6 +18,7 @@ struct Tuner::Parts {
   PlanResolver resolver{state, registry, searches};
   Dispatcher dispatcher{state, registry, resolver};
   Jobs jobs{state, searches};
+  Operations operations{state, searches, resolver};
 };
 
 }  // namespace lwstune

@@ -140,6 +140,19 @@ void PlanResolver::capture(const LaunchCall& call, const Kernel::State& kernel,
   capturer_.track(call.queue, std::move(started), true);
 }
 
+std::optional<Launch> PlanResolver::copy_now(const LaunchCall& call, Launch launch,
+                                             const std::vector<LiveArgument>& arguments) {
+  launch.arguments.clear();
+  Capturer::Started started = capturer_.describe(call, std::move(launch), arguments);
+  const Snapshot& snapshot = started->snapshot;
+  capturer_.start(*started, [](const Launch* /*copied*/) {});
+  api.clFlush(call.queue);
+  await_copies(call, snapshot);
+  if (snapshot.is_complete()) return snapshot.launch();
+  capturer_.track(call.queue, std::move(started), false);
+  return std::nullopt;
+}
+
 void PlanResolver::await_copies(const LaunchCall& call, const Snapshot& snapshot) {
   const bool is_hopeless = stalled_ == call.queue || waits_for_user(call);
   const Clock::time_point deadline =

@@ -19,6 +19,11 @@ class PlanResolver {
   // Like `resolve`, but never captures or measures. Null if a search could still do better.
   const Plan* recall(RegisteredKernel& entry, const Shape& shape);
 
+  // `launch` with copies of these arguments' memory; nothing if they do not arrive in time. Throws
+  // SkipLaunch if they cannot be made.
+  std::optional<Launch> copy_now(const LaunchCall& call, Launch launch,
+                                 const std::vector<LiveArgument>& arguments);
+
   // Tunes, or hands to the service, every launch whose copies have arrived.
   void catch_up() { capturer_.collect(true); }
 

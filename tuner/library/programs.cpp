@@ -8,7 +8,8 @@
 
 namespace lwstune {
 
-Handle<cl_program> Programs::from_binary(const Identity& identity, const std::string& options) {
+Handle<cl_program> Programs::from_binary(const std::set<ProgramId>& ids,
+                                         const std::string& options) {
   Handle<cl_program> program;
   const auto load = [&](Binary& binary) {
     try {
@@ -20,12 +21,12 @@ Handle<cl_program> Programs::from_binary(const Identity& identity, const std::st
     return static_cast<bool>(program);
   };
   state_.attempt([&](const LayeredStore& stores) {
-    stores.offer_binaries(state_.device.facts.id, {identity.id, identity.old_id}, load);
+    stores.offer_binaries(state_.device.facts.id, ids, load);
   });
   return program;
 }
 
-const Programs::Built& Programs::get(const ProgramSpec& spec) {
+const Programs::Built& Programs::get(const ProgramSpec& spec, const ProgramId& old_id) {
   const Identity identity = identify(spec);
   std::unique_lock table_lock(mutex_);
   Slot& slot = slots_[identity.id];
@@ -36,7 +37,7 @@ const Programs::Built& Programs::get(const ProgramSpec& spec) {
   if (built.program) return built;
   built.id = identity.id;
   const bool is_storable = state_.options.binaries && identity.can_be_stored();
-  if (is_storable) built.program = from_binary(identity, spec.options);
+  if (is_storable) built.program = from_binary({identity.id, old_id}, spec.options);
   if (built.program) {
     state_.count(&Activity::built_from_binary);
     return built;

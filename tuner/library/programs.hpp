@@ -20,7 +20,7 @@ class Programs {
   explicit Programs(TunerState& state) : state_(state) {}
 
   // Builds each program once; different ones can build concurrently. Throws BuildError.
-  const Built& get(const ProgramSpec& spec);
+  const Built& get(const ProgramSpec& spec, const ProgramId& old_id);
   void store_binaries();
 
  private:
@@ -29,7 +29,7 @@ class Programs {
     Built built;
   };
 
-  Handle<cl_program> from_binary(const Identity& identity, const std::string& options);
+  Handle<cl_program> from_binary(const std::set<ProgramId>& ids, const std::string& options);
   void store_binary(Built& built);
 
   TunerState& state_;

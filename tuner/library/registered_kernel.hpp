@@ -42,6 +42,7 @@ struct RegisteredKernel {
   Terms terms;
   Launch launch;  // What all its launches share, including `KernelSpec::local_memory` arguments.
   CodeIds ids;
+  std::string unused_preamble;
   Handle<cl_program> program;  // With parameters, the reference variant's.
 
   std::unique_ptr<ProgramPlans> program_plans;
@@ -67,5 +68,8 @@ struct RegisteredKernel {
 
 // Takes a kernel object from the pool, or creates one. Only its `is_given` arguments are set.
 std::unique_ptr<Kernel::State> borrow(const std::shared_ptr<RegisteredKernel>& entry);
+
+// Throws unless the local work size and the offset have as many axes as the global work size.
+void check_axes(const Range& range);
 
 }  // namespace lwstune

@@ -12,7 +12,8 @@ class Registry {
  public:
   Registry(TunerState& state, Programs& programs) : state_(state), programs_(programs) {}
 
-  void add(const KernelSpec& spec);
+  void add(const KernelSpec& spec, const Words& words = {});
+  void add_file(const std::string& path);
   // Throws for an unknown name.
   std::shared_ptr<RegisteredKernel> find(std::string_view name) const;
   std::vector<std::shared_ptr<RegisteredKernel>> all() const;
@@ -31,7 +32,10 @@ class Registry {
 
  private:
   std::shared_ptr<RegisteredKernel> make_entry(Launch launch, const ProgramSpec& to_build,
-                                               const Terms& terms);
+                                               const Terms& terms,
+                                               const std::string& unused_preamble);
+  void add(const std::string& name, const Launch& launch, const Terms& terms,
+           const std::string& unused_preamble);
 
   TunerState& state_;
   Programs& programs_;

@@ -19,7 +19,16 @@ class SearchRunner {
   // device, or this thread is already searching, it comes back pending with Reason::too_noisy.
   Result sweep(const Result& result, const Terms& terms, const Search& search);
 
+  // Likewise for an operation, whose launches go with these pending results. Nothing if the device
+  // is busy. Throws SkipLaunch if the first alternative cannot be replayed.
+  std::optional<Ranking> choose(const std::vector<Launch>& launches,
+                                const std::vector<Result>& results, const std::string& key);
+
  private:
+  // Runs `work` with the time that it may take, or says why not.
+  Reason with_device(const Settings& settings, const std::function<void(Duration)>& work);
+  Request request(const Result& result, const Settings& settings, Duration time);
+  void keep(Tuning& tuning);
   Duration time_left() const { return state_.settings.budget - spent_.load(); }
 
   TunerState& state_;

@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "common/opencl/build.hpp"
+#include "common/result_text.hpp"
 #include "store/database/check.hpp"
 #include "store/database/merge.hpp"
 #include "store/database/records.hpp"
@@ -29,18 +30,20 @@ std::optional<std::string> get(TunerState& state, RecordKind kind, std::string_v
   return found ? std::optional(found->value) : std::nullopt;
 }
 
-void check_axes(const Range& range) {
-  for (const Size* size : {&range.local, &range.offset}) {
-    if (!size->is_null() && size->dims() != range.global.dims())
-      fail<UsageError>("{} has not as many axes as the global size {}", size->text(),
-                       range.global.text());
-  }
+template <class Value>
+Value queue_info(cl_command_queue queue, cl_command_queue_info name) {
+  open_opencl();
+  return info<Value>(api.clGetCommandQueueInfo, queue, name);
 }
 
 }  // namespace
 
 Tuner::Tuner(cl_context context, cl_device_id device, Options options)
     : parts_(std::make_unique<Parts>(context, device, std::move(options))) {}
+Tuner::Tuner(Ref<cl_command_queue> queue, Options options)
+    : Tuner(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
+            queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE), std::move(options)) {}
+
 Tuner::Tuner(Tuner&& other) noexcept = default;
 
 Tuner& Tuner::operator=(Tuner&& other) noexcept {
@@ -75,9 +78,17 @@ void Tuner::set_specialize(bool specialize) {
   parts().state.specializes = specialize;
 }
 
+void Tuner::add_file(const std::string& path) {
+  parts().registry.add_file(path);
+}
+
 void Tuner::add(const KernelSpec& spec) {
+  add(spec, {});
+}
+
+void Tuner::add(const KernelSpec& spec, const Words& words) {
   try {
-    parts().registry.add(spec);
+    parts().registry.add(spec, words);
   } catch (const BuildError& error) {
     fail<BuildError>("{} does not build: {}", spec.name, error.what());
   }
@@ -108,6 +119,43 @@ void Tuner::enqueue(cl_command_queue queue, const Kernel& kernel, const Range& r
        range.local.data(), static_cast<cl_uint>(waits.size()),
        waits.empty() ? nullptr : waits.data(), event},
       state);
+}
+
+void Tuner::launch(cl_command_queue queue, const Kernel& kernel, const Range& range,
+                   const Waits& waits, EventOut event) {
+  cl_event made = nullptr;
+  enqueue(queue, kernel, range, waits.events, event.is_wanted() ? &made : nullptr);
+  if (event.is_wanted()) event.give(made);
+}
+
+std::string Tuner::choose(Ref<cl_command_queue> queue, Operation& operation) {
+  return parts().operations.choose(queue, {}, operation.state());
+}
+
+void Tuner::enqueue(Ref<cl_command_queue> queue, Operation& operation, const Waits& waits,
+                    EventOut event) {
+  const auto& steps = operation.state().steps;
+  const std::string& chosen = parts().operations.choose(queue, waits.events, operation.state());
+  auto left = std::ranges::count(steps, chosen, &Operation::State::Step::alternative);
+  const bool needs_events =
+      left > 1 && (queue_info<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES) &
+                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  Handle<cl_event> earlier;
+  for (const auto& step : steps) {
+    if (step.alternative != chosen) continue;
+    const bool is_last = --left == 0;
+    Handle<cl_event> made;
+    launch(queue, step.kernel, step.range, earlier ? Waits{earlier.get()} : waits,
+           is_last        ? event
+           : needs_events ? EventOut(made.out())
+                          : EventOut());
+    earlier = std::move(made);
+  }
+}
+
+std::optional<std::string> Tuner::defines(std::string_view name, const Size& problem) {
+  if (!parameters(name, problem)) return std::nullopt;
+  return defines_text(parts().registry.variant(*parts().registry.find(name), problem)->candidate);
 }
 
 std::optional<Pick> Tuner::lookup(std::string_view name, const Range& range) {
@@ -186,8 +234,11 @@ std::vector<unsigned char> Tuner::save() {
 }
 
 void Tuner::load(std::span<const unsigned char> bytes) {
-  const Store from = Store::read(
-      Database::from_bytes({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  load(bytes.data(), bytes.size());
+}
+
+void Tuner::load(const void* bytes, size_t size) {
+  const Store from = Store::read(Database::from_bytes({static_cast<const char*>(bytes), size}));
   parts().state.use([&](const LayeredStore& stores) {
     merge(from, stores.top(), {{}, ""}, {.binaries = true, .trusted = true});
   });

@@ -1,6 +1,7 @@
 #include "tuner/library/tuner_state.hpp"
 
 #include "common/opencl/device_info.hpp"
+#include "common/opencl/library_file.hpp"
 #include "interceptor/apply/queue_gate.hpp"
 
 namespace lwstune {
@@ -36,7 +37,8 @@ Device device_of(cl_context context, cl_device_id handle) {
 void open_opencl() {
   static std::once_flag once;
   std::call_once(once, [] {
-    open_loader();
+    const std::vector<std::string> loaded = loaded_opencl_libraries();
+    open_loader(loaded.empty() ? default_loader : loaded.front());
     interceptor_store_mutex = static_cast<std::recursive_timed_mutex*>(
         api.clGetExtensionFunctionAddress(store_mutex_query));
     bypass_interceptor();

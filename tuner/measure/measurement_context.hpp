@@ -17,6 +17,7 @@ struct Region {
   Bytes size;
   std::optional<ImageLayout> image;
   Element element = Element::u8;
+  bool is_scratch = false;  // It is restored, but never compared.
 };
 
 // Where a saved copy of a region lies in a MeasurementContext's scratch memory.

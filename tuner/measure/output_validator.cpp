@@ -48,9 +48,27 @@ void OutputValidator::save_expected() {
   }
 }
 
+std::optional<std::string> OutputValidator::expect(size_t region, const std::string& bytes) {
+  const Tracked& memory = tracked_.at(region);
+  const Element element = memory.region->element;
+  const std::string output = measurement_.read(memory.expected, memory.region->size);
+  for (size_t at = 0, step = size_of(element); at + step <= output.size(); at += step) {
+    if (!agrees({&output[at], step}, {&bytes[at], step}, element, tolerance_))
+      return fmt::format("element {} is {:.9g}, not {:.9g}", at / step,
+                         decode(element, &output[at]), decode(element, &bytes[at]));
+  }
+  if (memory.changes)
+    check(api.clEnqueueWriteBuffer(measurement_.queue(), memory.expected.buffer, CL_TRUE,
+                                   memory.expected.offset, bytes.size(), bytes.data(), 0, nullptr,
+                                   nullptr),
+          "copy memory");
+  return std::nullopt;
+}
+
 bool OutputValidator::expects_nan() const {
   return std::ranges::any_of(tracked_, [&](const Tracked& memory) {
-    if (!memory.changes || is_integer(memory.region->element)) return false;
+    if (!memory.changes || memory.region->is_scratch || is_integer(memory.region->element))
+      return false;
     const std::string expected = measurement_.read(memory.expected, memory.region->size);
     return !agrees(expected, expected, memory.region->element, std::nullopt);
   });
@@ -80,7 +98,8 @@ bool OutputValidator::is_within_tolerance(const Tracked& memory) const {
 bool OutputValidator::matches() {
   const std::vector<bool> differs = compare();
   for (size_t at = 0; at < tracked_.size(); ++at) {
-    if (differs[at] && !is_within_tolerance(tracked_[at])) return false;
+    if (differs[at] && !tracked_[at].region->is_scratch && !is_within_tolerance(tracked_[at]))
+      return false;
   }
   return true;
 }

@@ -21,7 +21,15 @@ class OutputValidator {
   // Saves the expected output. Call it once, after the baseline has run on the inputs.
   void save_expected();
 
-  bool baseline_changes_memory() const { return std::ranges::any_of(tracked_, &Tracked::changes); }
+  // Puts these bytes in place of the baseline's output in one region. If that does not agree with
+  // them, says where instead.
+  std::optional<std::string> expect(size_t region, const std::string& bytes);
+
+  bool baseline_changes_memory() const {
+    return std::ranges::any_of(tracked_, [](const Tracked& memory) {
+      return memory.changes && !memory.region->is_scratch;
+    });
+  }
 
   // Whether the baseline wrote a NaN to memory that is known to hold floating-point numbers.
   bool expects_nan() const;

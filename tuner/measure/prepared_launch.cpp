@@ -29,8 +29,8 @@ class ObjectMaker {
            format_bytes(limit));
     }
     cl_mem made = memory.image ? make_image(memory) : make_buffer(memory);
-    const Region& region =
-        prepared_.regions.emplace_back(Region{made, memory.size, memory.image, memory.element});
+    const Region& region = prepared_.regions.emplace_back(
+        Region{made, memory.size, memory.image, memory.element, memory.is_scratch});
     const std::string key = content_key(memory);
     if (measurement_.recall(key, region)) return;
     memory.image ? fill_image(region, contents(memory)) : fill_buffer(region, pattern(memory));
@@ -131,12 +131,21 @@ Handle<cl_kernel> make_kernel(cl_program program, const std::string& name) {
 }
 
 PreparedLaunch prepare_launch(const MeasurementContext& measurement, cl_program program,
-                              const Launch& launch) {
+                              const Launch& launch, SharedMemory* shared) {
   PreparedLaunch prepared{
       .range = launch.range(), .baseline = baseline_of(launch), .name = launch.kernel};
   try {
     ObjectMaker maker(measurement, prepared);
-    for (const Memory& memory : launch.memory) maker.add(memory);
+    for (const Memory& memory : launch.memory) {
+      if (memory.expected)
+        prepared.expected[prepared.regions.size()] =
+            contents({.size = memory.size, .element = memory.element, .fill = *memory.expected});
+      const bool is_shared = shared != nullptr && !memory.name.empty();
+      is_shared && shared->contains(memory.name)
+          ? prepared.regions.push_back(shared->at(memory.name))
+          : maker.add(memory);
+      if (is_shared) shared->emplace(memory.name, prepared.regions.back());
+    }
     for (const Argument& argument : launch.arguments) maker.add(argument);
     measurement.finish();
   } catch (const Error& error) {

@@ -15,17 +15,21 @@ struct PreparedLaunch {
   std::string name;
   std::vector<LiveArgument> arguments;
   std::vector<Region> regions;
-  std::vector<Handle<cl_mem>> memory;  // The regions, and sub-buffers of them.
+  std::map<size_t, std::string> expected;  // By region, the output that its workload file gives.
+  std::vector<Handle<cl_mem>> memory;      // The regions, and sub-buffers of them.
   std::vector<Handle<cl_sampler>> samplers;
 };
 
 // Throws SkipLaunch if there is no such kernel.
 Handle<cl_kernel> make_kernel(cl_program program, const std::string& name);
 
+// Memory that several launches use, by name. The first of them owns it.
+using SharedMemory = std::map<std::string, Region>;
+
 // Allocates and fills a launch's memory. `program` is the baseline's. Throws SkipLaunch if the
 // launch does not fit its kernel.
 PreparedLaunch prepare_launch(const MeasurementContext& measurement, cl_program program,
-                              const Launch& launch);
+                              const Launch& launch, SharedMemory* shared = nullptr);
 // Replaces the kernel with that of a candidate's own program, on the same memory. Throws
 // SkipLaunch.
 void use_program(PreparedLaunch& prepared, cl_program program, const Candidate& candidate);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include "common/opencl/events.hpp"
 #include "common/opencl/launch_call.hpp"
+#include "common/result_text.hpp"
 #include "common/skip_launch.hpp"
 #include "tuner/search/split_search.hpp"
 
@@ -92,6 +93,13 @@ Replay::Replay(MeasurementContext& measurement, PreparedLaunch& prepared,
       current_(prepared.baseline) {
   run_baseline();
   validator_.save_expected();
+  for (const auto& [region, bytes] : prepared.expected) {
+    if (const auto difference = validator_.expect(region, bytes))
+      throw SkipLaunch(Reason::bad_workload,
+                       fmt::format("expected: with {}, {}; correct the kernel or the tolerance, or "
+                                   "name another reference",
+                                   values_text(prepared.baseline), *difference));
+  }
   if (options.rejects_nan && validator_.expects_nan())
     throw SkipLaunch(Reason::bad_workload,
                      "reference: its output has a NaN, which nothing can match");

@@ -94,7 +94,7 @@ std::string edit_text(const Result& result, const ArgumentNames& names) {
   std::vector<std::string> edits = winner.specialization
                                        ? source_edits(*winner.specialization, result, names)
                                        : std::vector<std::string>{};
-  if (winner.variant) edits.push_back("build with" + lower({}, winner).program({}).options);
+  if (winner.variant) edits.push_back("build with " + defines_text(winner));
   if (winner.local != result.config.shape.baseline) {
     edits.push_back(
         fmt::format("launch with a local work size of {}{}",
@@ -116,14 +116,7 @@ std::vector<Timing> timings_of(const Result& result, const LayeredStore& stores)
 }
 
 std::string remark(const Timing& timing, const Result& result) {
-  constexpr std::array troubles{"",
-                                "refused by the driver",
-                                "does not compile",
-                                "no timestamps",
-                                "changes the output",
-                                "crashed",
-                                "hung"};
-  if (timing.status != Status::ok) return troubles.at(static_cast<size_t>(timing.status));
+  if (timing.status != Status::ok) return std::string(status_text(timing.status));
   if (result.outcome == Outcome::tuned && timing.candidate == result.candidate) return "winner";
   return !timing.candidate.specialization && !timing.candidate.variant &&
                  timing.candidate.local == result.config.shape.baseline
@@ -164,7 +157,7 @@ std::string candidates_text(const std::vector<Result>& results, const LayeredSto
       table.add({timing.status == Status::unbuilt && candidate.specialization
                      ? ""
                      : candidate_text({candidate.local, candidate.cover}),
-                 rewrites_text(candidate) + values_text(candidate.parameters()), time_text(time),
+                 rewrites_text(candidate) + values_text(candidate), time_text(time),
                  time > Duration{} && result.baseline_time() > Duration{}
                      ? fmt::format("{:.2f}x", ratio(result.baseline_time(), time))
                      : "",
@@ -175,22 +168,26 @@ std::string candidates_text(const std::vector<Result>& results, const LayeredSto
   return std::string(trimmed(text)) + '\n';
 }
 
+Json timings_json(const Result& result, const LayeredStore& stores) {
+  Json list = Json::array();
+  for (const auto& [candidate, status, samples] : timings_of(result, stores)) {
+    list.push_back({{"local", candidate.local},
+                    {"split", candidate.cover == Cover::split},
+                    {"parameters", parameters_json(candidate)},
+                    {"specialization", specialization_json(candidate)},
+                    {"status", status},
+                    {"median_ns", samples.empty() ? Json() : Json(median(samples).count())},
+                    {"samples", samples.size()}});
+  }
+  return list;
+}
+
 std::string candidates_json(const std::vector<Result>& results, const LayeredStore& stores) {
   Json list = results_json(results, stores.devices());
   for (size_t at = 0; at < results.size(); ++at) {
     const std::string edit = edit_text(results[at], {results[at], stores});
     list[at]["edit"] = edit.empty() ? Json() : Json(edit);
-    Json& candidates = list[at]["candidates"] = Json::array();
-    for (const auto& [candidate, status, samples] : timings_of(results[at], stores)) {
-      candidates.push_back(
-          {{"local", candidate.local},
-           {"split", candidate.cover == Cover::split},
-           {"parameters", candidate.variant ? Json(candidate.parameters()) : Json()},
-           {"specialization", specialization_json(candidate)},
-           {"status", status},
-           {"median_ns", samples.empty() ? Json() : Json(median(samples).count())},
-           {"samples", samples.size()}});
-    }
+    list[at]["candidates"] = timings_json(results[at], stores);
   }
   return dump(list, 2) + '\n';
 }

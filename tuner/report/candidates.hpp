@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -11,5 +12,7 @@ namespace lwstune {
 // edit that the kernel's author could make.
 std::string candidates_text(const std::vector<Result>& results, const LayeredStore& stores);
 std::string candidates_json(const std::vector<Result>& results, const LayeredStore& stores);
+
+nlohmann::ordered_json timings_json(const Result& result, const LayeredStore& stores);
 
 }  // namespace lwstune

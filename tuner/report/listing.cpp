@@ -93,8 +93,8 @@ std::string parameters_text(const std::vector<Result>& results) {
   for (const Result& result : results) {
     if (result.candidate.variant)
       text += printable(fmt::format("{} {}: {}", result.label(), result.config.shape.global.text(),
-                                    values_text(result.candidate.parameters()))) +
-              '\n';
+                                    values_text(result.candidate))) +
+              "\n  " + printable(defines_text(result.candidate)) + '\n';
   }
   return text;
 }
@@ -136,7 +136,7 @@ Json results_json(const std::vector<Result>& results, const std::vector<DeviceFa
          {"baseline_local", result.config.shape.baseline},
          {"local", result.candidate.local},
          {"split", result.is_split()},
-         {"parameters", result.candidate.variant ? Json(result.candidate.parameters()) : Json()},
+         {"parameters", parameters_json(result.candidate)},
          {"specialization", specialization_json(result.candidate)},
          {"size_gain",
           only_tuned(result.candidate.specialization ? result.size_gain : comparison.gain())},

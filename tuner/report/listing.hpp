@@ -26,7 +26,7 @@ std::string reasons_text(const std::vector<Result>& results, bool with_codes = t
 void sort_heaviest_first(std::vector<Result>& results);
 // With each row's share of the device time if `total` is not zero.
 Table results_table(const std::vector<Result>& results, Duration total = {});
-// One line for each result that has parameters.
+// For each result that has parameters, their values, and a line of options to paste.
 std::string parameters_text(const std::vector<Result>& results);
 // `results_table` for a terminal, followed by `parameters_text`.
 inline std::string results_text(const std::vector<Result>& results, Duration total = {}) {

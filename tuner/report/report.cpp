@@ -8,6 +8,7 @@
 
 #include "store/database/records.hpp"
 #include "store/formats/json.hpp"
+#include "tuner/report/candidates.hpp"
 #include "tuner/report/listing.hpp"
 #include "tuner/report/page.hpp"
 #include "tuner/report/throughput.hpp"
@@ -100,7 +101,7 @@ std::string as_csv(const std::vector<DeviceReport>& report) {
           csv_text(result.config_id.text), csv_text(result.config.kernel),
           result.config.shape.global.text(), result.config.shape.baseline.text(),
           result.candidate.local.text(), result.is_split(),
-          csv_text(result.candidate.variant ? values_text(result.candidate.parameters()) : ""),
+          csv_text(result.candidate.variant ? values_text(result.candidate) : ""),
           name_of(result.outcome), name_of(result.reason), number(is_timed, gain.baseline.count()),
           number(is_timed, gain.tuned.count()), number(is_tuned, gain.gain()),
           number(is_tuned, gain.gain_low), number(is_tuned, gain.gain_high),
@@ -150,9 +151,8 @@ Json landscapes_of(const DeviceReport& part, const LayeredStore& stores) {
               : candidate.local == result.config.shape.baseline && !candidate.specialization;
       // The picture is of the sizes of one program.
       if (candidate.program_key().second != result.candidate.program_key().second) continue;
-      points.push_back(
-          Json::array({candidate.local, median(samples).count(), status, samples.size(),
-                       is_baseline, values_text(candidate.parameters())}));
+      points.push_back(Json::array({candidate.local, median(samples).count(), status,
+                                    samples.size(), is_baseline, values_text(candidate)}));
     }
     list.push_back(std::move(points));
   }
@@ -239,6 +239,10 @@ std::string format_report(const std::vector<DeviceReport>& report, ReportFormat 
   Json list = Json::array();
   for (const DeviceReport& part : report) {
     if (format == ReportFormat::json) list.push_back(as_json(part));
+    for (size_t at = 0; format == ReportFormat::json && at < part.results.size(); ++at) {
+      if (part.results[at].candidate.variant)
+        list.back()["results"][at]["candidates"] = timings_json(part.results[at], stores);
+    }
     if (format == ReportFormat::text) text += as_text(part);
     if (format == ReportFormat::markdown) text += as_markdown(part);
   }

@@ -51,9 +51,9 @@ class VariantSearch : public Explorer {
         break;
     }
     if (sampler_.status(candidate) != Status::ok) return std::nullopt;
-    // Verify a new leader at once: a fast but wrong one would steer the model to others like it.
-    if (candidate != problem_.baseline && next_leader() == candidate && !sampler_.verify(candidate))
-      return std::nullopt;
+    // A fast but wrong one would steer the model to others like it, and mislead a reader of the
+    // table.
+    if (candidate != problem_.baseline && !sampler_.verify(candidate)) return std::nullopt;
     return sampler_.estimate(candidate);
   }
 

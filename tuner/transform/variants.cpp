@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/expression.hpp"
 #include "common/lower.hpp"
 #include "common/result_text.hpp"
 #include "common/text.hpp"
-#include "tuner/transform/expression.hpp"
 
 namespace lwstune {
 namespace {
@@ -148,6 +148,15 @@ Variants::Variants(Launch launch)
     if (values.empty()) fail("parameters.{}: it has no values", name);
     if (count_ > most_points / values.size()) fail("parameters: the space has over 2^48 points");
     count_ *= values.size();
+    std::vector<double>& numbers = word_numbers_.emplace_back();
+    for (const std::string& word :
+         launch_.words.contains(name) ? launch_.words.at(name) : std::vector<std::string>{}) {
+      // Drivers differ on how an option may hold these.
+      if (word.empty() || printable(word) != word ||
+          word.find_first_of(" \"'\\") != std::string::npos)
+        fail("parameters.{}: '{}' is not one word; give it a name in the source", name, word);
+      numbers.push_back(number_of_word(word));
+    }
   }
   formulas_ = std::make_unique<Formulas>(launch_);
   longest_walk_ = formulas_->longest_walk();
@@ -168,7 +177,10 @@ std::vector<size_t> Variants::digits(Index index) const {
 void Variants::choose(Index index) const {
   for (size_t at = 0; at < parameters_.size(); ++at) {
     const std::vector<int64_t>& values = parameters_[at].values;
-    *formulas_->parameters[at] = static_cast<double>(values[index % values.size()]);
+    const int64_t value = values[index % values.size()];
+    *formulas_->parameters[at] = word_numbers_[at].empty()
+                                     ? static_cast<double>(value)
+                                     : word_numbers_[at][static_cast<size_t>(value)];
     index /= values.size();
   }
 }
@@ -231,7 +243,8 @@ std::vector<std::string> Variants::check() const {
   uint64_t seen = 0;
   const auto doubt = [&](const Expression& expression, Index index, const auto& why) {
     auto& [count, example] = doubts[expression.describe()];
-    if (count++ == 0) example = fmt::format("with {}, {}", values_text(values(index)), why());
+    if (count++ == 0)
+      example = fmt::format("with {}, {}", values_text(candidate_values(index)), why());
   };
   Random random(1);
   walk(random, [&](Index index) {
@@ -243,7 +256,7 @@ std::vector<std::string> Variants::check() const {
       fail(
           "with {}, {} is {}, but in C it would be {}; write // for a whole quotient, or use ceil "
           "or floor",
-          values_text(values(index)), size->describe(), size->value(),
+          values_text(candidate_values(index)), size->describe(), size->value(),
           size->value(Division::whole));
     }
     if (exact != nullptr && (!formulas_->is_constraint(exact) || whole == nullptr)) {
@@ -315,9 +328,17 @@ Shape Variants::shape(Index index) const {
   return formulas_->shape();
 }
 
+Candidate Variants::candidate_values(Index index) const {
+  Variant variant{values(index)};
+  for (const auto& [name, list] : launch_.words)
+    variant.words[name] = list.at(static_cast<size_t>(variant.parameters.at(name)));
+  return {.variant = std::make_shared<const Variant>(std::move(variant))};
+}
+
 Candidate Variants::candidate(Index index) const {
   const Shape sizes = shape(index);
-  Variant variant{values(index), sizes.global};
+  Variant variant = *candidate_values(index).variant;
+  variant.global = sizes.global;
   for (uint32_t at = 0; at < launch_.arguments.size(); ++at) {
     const auto* memory = std::get_if<LocalArgument>(&launch_.arguments[at]);
     if (memory == nullptr || memory->expression.empty()) continue;

@@ -53,6 +53,8 @@ class Variants {
   class Formulas;
 
   std::vector<size_t> digits(Index index) const;
+  // With only the parameters, so that it can be made for any point.
+  Candidate candidate_values(Index index) const;
   // Sets the formulas' variables to the point's values.
   void choose(Index index) const;
   template <class Visit>
@@ -60,7 +62,8 @@ class Variants {
   Index choose_reference() const;
 
   Launch launch_;
-  std::vector<Space::Parameter> parameters_;  // With their values sorted.
+  std::vector<Space::Parameter> parameters_;       // With their values sorted.
+  std::vector<std::vector<double>> word_numbers_;  // For each of them; empty unless it has words.
   Index count_ = 1;
   std::unique_ptr<Formulas> formulas_;
   Index reference_ = 0;

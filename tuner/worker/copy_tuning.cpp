@@ -87,7 +87,7 @@ class CopyTuning {
 
   bool admit() {
     const Launch& launch = first();
-    if (launch.fit != Fit::exact || !launch.candidates.empty() || launch.arguments.empty() ||
+    if (!launch.candidates.empty() || launch.arguments.empty() ||
         !job_.program.identity.can_be_stored() ||
         !Candidate{launch.baseline}.can_cover(launch.global) ||
         std::ranges::max(launch.global) > longest_axis)

@@ -7,7 +7,9 @@
 #include "common/opencl/answers.hpp"
 #include "common/opencl/build.hpp"
 #include "common/stopwatch.hpp"
+#include "tuner/search/split_search.hpp"
 #include "tuner/worker/copy_tuning.hpp"
+#include "tuner/worker/screening.hpp"
 #include "tuner/worker/size_tuning.hpp"
 
 namespace lwstune {
@@ -15,23 +17,6 @@ namespace {
 
 // Drivers hold megabytes for each built program, and a pass may meet thousands.
 constexpr size_t most_programs = 64;
-
-// Throws SkipLaunch unless the kernel may run at another local work size.
-void admit(TuningJob& job, Result& result) {
-  const Launch& launch = job.first();
-  const auto kernel = make_kernel(job.baseline_program(), launch.kernel);
-  // A kernel with parameters is not analysed: its author declared which variants are valid.
-  if (launch.space) return;
-  const auto required = info<std::array<size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(),
-                                                    job.work.measurement.device().handle,
-                                                    CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  if (required[0] != 0) throw SkipLaunch(Reason::required_size, Size(3, required.data()).text());
-
-  const Facts facts = facts_to_rule_out(cover_of(launch.fit));
-  result.trusted = !job.rules_out(facts);
-  const bool was_trusted = job.request.earlier && job.request.earlier->trusted;
-  if (result.trusted && !job.request.trust && !was_trusted) throw job.analysis.skip_reason(facts);
-}
 
 // A capture's arguments fit its kernel, unless an object that we did not see passed for a number.
 bool may_have_wrong_arguments(const Launch& launch) {
@@ -206,6 +191,60 @@ Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request)
   if (work_.measurement.shares_context()) work_.measurement.free_scratch();
   work_.measurement.rest();
   return tuning;
+}
+
+Chosen Engine::choose(std::vector<Launch> launches, std::vector<Request> requests) {
+  const Request& request = requests.front();
+  const Clock::time_point deadline = Clock::now() + request.time_left;
+  Chosen chosen{{launches.front().part_of->operation, {}, request.level, request.specialize}};
+  // The jobs refer to their programs, so none may be dropped meanwhile.
+  if (programs_.size() + launches.size() > most_programs) programs_.clear();
+  work_.phases = {};
+  std::deque<TuningJob> jobs;
+  for (size_t at = 0; at < launches.size(); ++at)
+    jobs.emplace_back(work_, program_of(*launches[at].program), requests[at],
+                      std::vector{launches[at]});
+  std::vector<Screened> alternatives = screen(jobs);
+  for (size_t at = 0; at < launches.size(); ++at)
+    std::tie(launches[at], requests[at].analysis) = std::pair(jobs[at].first(), jobs[at].analysis);
+  jobs.clear();
+  chosen.phases = work_.phases;
+
+  // Rewrites, and a CPU's sizes, can change the order more than a longer search on a GPU does.
+  const bool looks_further =
+      request.specialize || request.level >= Level::wide || device().type == DeviceType::cpu;
+  const Duration limit =
+      scaled(alternatives.front().entry.time, request.level == Level::exhaustive ? 1e6
+                                              : looks_further                    ? 1.5
+                                                                                 : 1.08);
+  const size_t most_tuned = request.level == Level::exhaustive ? SIZE_MAX
+                            : request.level == Level::fast     ? 1
+                            : looks_further                    ? 3
+                                                               : 2;
+  for (auto& [entry, members, leaders] :
+       std::span(alternatives).first(std::min(most_tuned, alternatives.size()))) {
+    if (entry.status != Status::ok || entry.time > limit) break;
+    Duration total = -extra_piece_cost;
+    entry.is_tuned = true;
+    for (size_t step = 0; step < members.size(); ++step) {
+      Request own = requests[members[step]];
+      own.time_left = deadline - Clock::now();
+      if (step < leaders.size() && !leaders[step].is_null()) own.hints = {leaders[step]};
+      const Tuning& tuning = chosen.tunings.emplace_back(tune({launches[members[step]]}, own));
+      const Duration time =
+          (tuning.guarded.empty() ? tuning : tuning.guarded.front()).result.best_time();
+      total = time == Duration{} || total == Duration::max() ? Duration::max()
+                                                             : total + time + extra_piece_cost;
+      chosen.phases += tuning.phases;
+    }
+    if (total != Duration::max()) entry.time = total;
+  }
+  for (const Screened& one : alternatives) chosen.ranking.alternatives.push_back(one.entry);
+  std::ranges::stable_sort(chosen.ranking.alternatives, {}, [](const Ranking::Entry& entry) {
+    return std::tuple(entry.status, !entry.is_tuned, entry.time);
+  });
+  if (Clock::now() >= deadline) chosen.ranking.level = Level::none;
+  return chosen;
 }
 
 Binary Engine::take_binary(const ProgramSpec& spec, const ProgramId& id,

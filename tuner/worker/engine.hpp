@@ -21,6 +21,10 @@ class Engine {
   // sizes. Throws only DeviceLost.
   Tuning tune(const std::vector<Launch>& launches, const Request& request);
 
+  // Screens the alternatives that these launches are parts of, and tunes the promising ones. Throws
+  // SkipLaunch if the first alternative cannot be replayed.
+  Chosen choose(std::vector<Launch> launches, std::vector<Request> requests);
+
   // Builds a program's binary for the store. Runs each winner first, since some drivers add the
   // code for each local work size that has run to the binary.
   Binary take_binary(const ProgramSpec& spec, const ProgramId& id,

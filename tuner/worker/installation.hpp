@@ -11,8 +11,9 @@ struct Installation {
   fs::path shim_folder;      // Holds libOpenCL.so.1.
   fs::path shim_dev_folder;  // Holds libOpenCL.so.
   fs::path corpus;
+  fs::path command;
 
-  // The running executable's installation. The executable must be in its bin folder.
+  // That of the running `lwstune` command, or of the library that this code is in.
   static const Installation& own();
 
   // A colon-separated list without the paths that lead into the interceptor.

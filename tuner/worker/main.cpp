@@ -27,6 +27,8 @@ class Worker {
     try {
       subject_ = order.subject;
       launches_.clear();
+      variants_.clear();
+      heartbeat_.variants = 0;
       for (const WorkloadRef& workload : subject_.workloads) launches_.push_back(load(workload));
       // Relative #include paths start from the program's directory. It may be missing on another
       // machine and may not be needed, so a failure is ignored.
@@ -86,7 +88,14 @@ class Worker {
                              specs, may_give_up);
         };
       return engine_.emplace(
-          std::move(device), [this](auto... step) { heartbeat_.enter(step...); }, elsewhere);
+          std::move(device),
+          [this](Step step, const Candidate* candidate, const std::optional<VariedRun>& varied) {
+            if (candidate != nullptr && candidate->variant &&
+                variants_.insert(candidate->parameters()).second)
+              ++heartbeat_.variants;
+            heartbeat_.enter(step, candidate, varied);
+          },
+          elsewhere);
     } catch (const Error& error) {
       throw SkipLaunch(Reason::no_device, error.what());
     }
@@ -99,18 +108,20 @@ class Worker {
         launch.captured->program != identity.old_id) {
       fail("a header or compiler variable has changed since the program was built");
     }
-    const auto ids =
-        ids_.try_emplace({identity.old_id, launch.space ? terms_of(*launch.space) : ""},
-                         *launch.program, identity, launch.space)
-            .first;
+    const auto ids = ids_.try_emplace({identity.old_id,
+                                       launch.space ? terms_of(*launch.space, launch.words) : ""},
+                                      *launch.program, identity, parameter_macros(launch))
+                         .first;
     return {engine().device(), ids->second.of(launch.kernel)};
   }
 
-  Tuning perform(const Request& request) {  // A fault in a space is the file's, and this is where
-                                            // one that was not checked before comes to light.
+  Tuning perform(const Request& request) {
+    // A fault in a space is the file's, and one that was not checked before comes to light here.
     if (launches_.front().space) Variants(launches_.front()).check();
     return engine().tune(launches_, request);
   }
+
+  Chosen perform(const Choose& order) { return engine().choose(launches_, order.requests); }
 
   Binary perform(const TakeBinary& order) {
     std::vector<std::pair<Launch, Candidate>> winners;
@@ -128,6 +139,7 @@ class Worker {
   std::vector<Launch> launches_;
   std::map<std::string, std::vector<Launch>> files_;
   std::vector<Device> devices_;
+  std::set<Values> variants_;
   std::map<std::pair<ProgramId, std::string>, KernelIds> ids_;
   std::optional<Engine> engine_;
   CompilerPool pool_;

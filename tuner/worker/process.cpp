@@ -36,6 +36,14 @@ void catch_unless_ignored(int number, struct sigaction action) {
   if (before.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
 }
 
+// Returns only on failure, with errno set.
+void try_to_execute(CommandLine command, const Variables& variables) {
+  CommandLine entries = entries_of(variables);
+  execvpe(command.front().c_str(), pointers_to(command).data(), pointers_to(entries).data());
+}
+
+}  // namespace
+
 std::vector<char*> pointers_to(CommandLine& texts) {
   std::vector<char*> pointers;
   for (std::string& text : texts) pointers.push_back(text.data());
@@ -43,14 +51,11 @@ std::vector<char*> pointers_to(CommandLine& texts) {
   return pointers;
 }
 
-// Returns only on failure, with errno set.
-void try_to_execute(CommandLine command, const Variables& variables) {
+CommandLine entries_of(const Variables& variables) {
   CommandLine entries;
   for (const auto& [name, value] : variables) entries.push_back(fmt::format("{}={}", name, value));
-  execvpe(command.front().c_str(), pointers_to(command).data(), pointers_to(entries).data());
+  return entries;
 }
-
-}  // namespace
 
 Variables environment() {
   Variables variables;

@@ -14,6 +14,10 @@ using CommandLine = std::vector<std::string>;
 
 Variables environment();
 
+// As exec takes them.
+CommandLine entries_of(const Variables& variables);
+std::vector<char*> pointers_to(CommandLine& texts);
+
 // Replaces this process with the command, which is looked for on PATH. Throws on failure.
 [[noreturn]] void execute(const CommandLine& command, const Variables& variables);
 

@@ -74,6 +74,13 @@ auto members(Request& it) {
                   it.specialize, it.is_worth_copying, it.duty, it.rule_divisor);
 }
 
+auto members(Choose& it) {
+  return std::tie(it.requests);
+}
+auto members(Chosen& it) {
+  return std::tie(it.ranking, it.tunings, it.phases);
+}
+
 template <class Type>
 concept Message = requires(Type& it) {
   members(it);

@@ -29,6 +29,9 @@ class Heartbeat {
   // Grows with each step, so a count that stands still during a launch shows a hang.
   uint64_t beats() const { return beats_; }
   Step step() const { return step_; }
+
+  // How many variants of a kernel with parameters have been built and run for this order.
+  std::atomic<uint32_t> variants;
   std::optional<VariedRun> varied() const {
     const Duration timeout = varied_timeout_;
     return timeout > Duration{} ? std::optional(VariedRun{variation_, timeout}) : std::nullopt;
@@ -85,9 +88,9 @@ struct Failure {
 
 struct Order {
   Subject subject;
-  std::variant<Resolve, Request, TakeBinary, MeasurePeaks, BuildProgram> what;
+  std::variant<Resolve, Request, TakeBinary, MeasurePeaks, BuildProgram, Choose> what;
 };
-using Reply = std::variant<Resolved, Tuning, Binary, Peaks, Failure>;
+using Reply = std::variant<Resolved, Tuning, Binary, Peaks, Failure, Chosen>;
 
 std::string encode(const Order& order);
 std::string encode(const Reply& reply);

@@ -5,6 +5,7 @@
 #include "common/kernel_analysis.hpp"
 #include "common/landscape.hpp"
 #include "common/program.hpp"
+#include "common/ranking.hpp"
 #include "common/result.hpp"
 #include "tuner/measure/measurement_context.hpp"
 
@@ -58,6 +59,17 @@ struct Tuning {
   std::vector<Tuning>
       guarded;  // The results that apply in place of this one while their guards hold.
   bool invites_copy = false;  // It was not specialized, but looks as if that would gain.
+};
+
+// How to choose among an operation's alternatives: a request for each of its launches.
+struct Choose {
+  std::vector<Request> requests;
+};
+
+struct Chosen {
+  Ranking ranking;
+  std::vector<Tuning> tunings;  // Of the launches whose alternatives were not dropped.
+  Phases phases;                // Of all the work.
 };
 
 }  // namespace lwstune

@@ -37,6 +37,8 @@ class Supervisor {
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
 
+  uint32_t variants_tried() const { return worker_ != 0 ? heartbeat_->variants.load() : 0; }
+
   // Starts the worker now. It dies with the thread that starts it.
   void start_early() {
     if (worker_ == 0) start(std::nullopt);

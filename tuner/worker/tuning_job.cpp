@@ -108,9 +108,25 @@ const std::vector<Elements>& TuningJob::types() {
     found.resize(std::max(found.size(), launch.arguments.size()));
     check_arguments(analysis.parameters, found, launch);
     // A tolerance is for floating-point numbers only.
-    if (launch.space) set_float_elements(launch, found);
+    if (launch.space || launch.part_of) set_float_elements(launch, found);
   }
   return types_.emplace(std::move(found));
+}
+
+void admit(TuningJob& job, Result& result) {
+  const Launch& launch = job.first();
+  const auto kernel = make_kernel(job.baseline_program(), launch.kernel);
+  // A kernel with parameters is not analysed: its author declared which variants are valid.
+  if (launch.space) return;
+  const auto required = info<std::array<size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(),
+                                                    job.work.measurement.device().handle,
+                                                    CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+  if (required[0] != 0) throw SkipLaunch(Reason::required_size, Size(3, required.data()).text());
+
+  const Facts facts = facts_to_rule_out(cover_of(launch.fit));
+  result.trusted = !job.rules_out(facts);
+  const bool was_trusted = job.request.earlier && job.request.earlier->trusted;
+  if (result.trusted && !job.request.trust && !was_trusted) throw job.analysis.skip_reason(facts);
 }
 
 }  // namespace lwstune

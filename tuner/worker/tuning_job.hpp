@@ -85,4 +85,7 @@ class TuningJob {
   std::optional<std::vector<Elements>> types_;
 };
 
+// Throws SkipLaunch unless the kernel may run at another local work size.
+void admit(TuningJob& job, Result& result);
+
 }  // namespace lwstune

@@ -70,6 +70,7 @@ class InputVarier {
 
   std::vector<Launch> vary(Launch launch) {
     bool has_varied = false;
+    for (Memory& memory : launch.memory) memory.expected.reset();
     for (size_t index = 0; index < launch.memory.size(); ++index) {
       const BytesFill fill =
           other_fill(launch.memory[index], elements_in(launch, index, types_), index);

@@ -1,12 +1,11 @@
 // The values that the library shares with the rest of lwstune. No OpenCL header is needed here.
 #pragma once
 
-#if __cplusplus < 202002L
-#error "lwstune's C++ headers need C++20; lwstune.h does not"
+#if __cplusplus < 201703L
+#error "lwstune's C++ headers need C++17; lwstune.h does not"
 #endif
 
 #include <array>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -15,7 +14,12 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
+#if __cplusplus >= 202002L
+#include <compare>
+#endif
 
 #include "lwstune/export.h"
 
@@ -37,6 +41,8 @@ class LWSTUNE_API OpenclError : public Error {
   int32_t code_;
 };
 
+enum class Severity : uint8_t { info, warning };
+
 // A global or local work size, or an offset, of one to three axes. With no axes it is NULL, which
 // for a local work size leaves the choice to the driver.
 class Size {
@@ -52,6 +58,15 @@ class Size {
   }
   constexpr Size(std::initializer_list<size_t> axes)
       : Size(static_cast<unsigned>(axes.size()), axes.begin()) {}
+
+  // From and to a cl::NDRange.
+  template <class NDRange, class = decltype(std::declval<const NDRange&>().dimensions())>
+  Size(const NDRange& range) : Size(static_cast<unsigned>(range.dimensions()), range.get()) {}
+  template <class NDRange, class = decltype(std::declval<const NDRange&>().dimensions())>
+  operator NDRange() const {
+    if (dims_ < 2) return dims_ == 0 ? NDRange() : NDRange(axes_[0]);
+    return dims_ == 2 ? NDRange(axes_[0], axes_[1]) : NDRange(axes_[0], axes_[1], axes_[2]);
+  }
 
   // Reads what `text` writes.
   LWSTUNE_API static Size parse(std::string_view text);
@@ -69,7 +84,16 @@ class Size {
   // "16x8", or "" for NULL.
   LWSTUNE_API std::string text() const;
 
+#if __cplusplus >= 202002L
   auto operator<=>(const Size&) const = default;
+#else
+  bool operator<(const Size& other) const {
+    return std::tie(dims_, axes_) < std::tie(other.dims_, other.axes_);
+  }
+  constexpr bool operator!=(const Size& other) const {
+    return !(*this == other);
+  }
+#endif
   constexpr bool operator==(const Size& other) const {
     return dims_ == other.dims_ && axes_[0] == other.axes_[0] && axes_[1] == other.axes_[1] &&
            axes_[2] == other.axes_[2];
@@ -103,6 +127,9 @@ enum class Element : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f
 
 // The values of a kernel's compile-time parameters, by name.
 using Values = std::map<std::string, int64_t>;
+
+// Parameters whose values are words, such as types, by name. In `Values` each has its word's index.
+using Words = std::map<std::string, std::vector<std::string>>;
 
 // The search space of a kernel with compile-time parameters. `constraints`, `global` and `local`
 // are expressions, which may name the parameters and the extents.

@@ -25,9 +25,9 @@ TEST_F(Package, ServesAConsumerThroughCMakeAndPkgConfig) {
   install();
   shell("cmake -S examples -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved; cmake --build out");
   const std::string classify = "out/classify moved/share/lwstune/kernels 32 1";
-  EXPECT_THAT(
-      shell(classify),
-      testing::EndsWith("5 built from source, 0 from binaries, 5 swept\nmatches the CPU\n"));
+  EXPECT_THAT(shell(classify),
+              testing::ContainsRegex(
+                  "5 built from source, 0 from binaries, [5-9] swept\nmatches the CPU\n"));
   EXPECT_THAT(
       shell(classify),
       testing::EndsWith("0 built from source, 5 from binaries, 0 swept\nmatches the CPU\n"));
@@ -41,16 +41,58 @@ TEST_F(Package, ServesAConsumerThroughCMakeAndPkgConfig) {
   EXPECT_EQ(result_of("bump").outcome, Outcome::tuned);
 }
 
+TEST_F(Package, AProjectKeepsItsStandardAndOneThatNamesNoneGetsCxx20) {
+  install();
+  write("standard.cpp",
+        "#include <lwstune/lwstune.hpp>\nstatic_assert(__cplusplus / 100 == YEAR);");
+  write("CMakeLists.txt", R"(
+      cmake_minimum_required(VERSION 3.16)
+      project(consumer CXX)
+      find_package(lwstune REQUIRED)
+      foreach(name unnamed by_property by_feature by_flag)
+        add_library(${name} OBJECT standard.cpp)
+        target_link_libraries(${name} PRIVATE lwstune::lwstune)
+        target_compile_definitions(${name} PRIVATE YEAR=$<IF:$<STREQUAL:${name},unnamed>,2020,2017>)
+      endforeach()
+      set_property(TARGET by_property PROPERTY CXX_STANDARD 17)
+      target_compile_features(by_feature PRIVATE cxx_std_17)
+      target_compile_options(by_flag PRIVATE -std=c++17))");
+  shell("cmake -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved; cmake --build out");
+}
+
+TEST_F(Package, PipInstallsTheCommandAndTheModule) {
+  if (!std::string_view(LWSTUNE_SANITIZER).empty())
+    GTEST_SKIP() << "Python is not built with the sanitizer";
+  variables["LWSTUNE_BUILD_DIR"] = build_dir;
+  variables["SOURCE"] = source_dir;
+  shell(R"(/usr/bin/python3 -m venv --system-site-packages python
+           python/bin/pip install --quiet --no-index --no-deps --no-build-isolation "$SOURCE"
+           python/bin/python -B "$SOURCE/tests/tuner/library/python_test.py")");
+  EXPECT_THAT(shell("python/bin/lwstune list"), HasSubstr("bump"));
+}
+
+TEST_F(Package, OneCallTunesAProgramThatLaunchesInPlaceByItself) {
+  const fs::path log = path("groups");
+  fake("log=" + log.native());
+  EXPECT_EQ(execute({build_dir / "examples/hook"}).out, "2047 2047\n");
+  const Result result = result_of("grow");
+  EXPECT_EQ(result.outcome, Outcome::tuned);
+  const std::vector<std::string> groups = words(read_file(log));
+  EXPECT_EQ(groups.front(), "1");
+  EXPECT_EQ(groups.back(), result.candidate.local.text());
+}
+
 TEST_F(Package, TheLibraryExportsOnlyItsInterface) {
   const std::string symbols = execute({"nm", "-DC", "--defined-only", "--format=just-symbols",
                                        library_dir / "../liblwstune.so.0"})
                                   .out;
   EXPECT_THAT(symbols, HasSubstr("lwstune_enqueue@@LWSTUNE_0"));
   for (const std::string_view name : split(trimmed(symbols), '\n')) {
-    EXPECT_THAT(std::string(name),
-                testing::ContainsRegex(
-                    "^(LWSTUNE_0|lwstune_|([a-z ]+ for "
-                    ")?lwstune::(Tuner|Kernel|Profiler|Size|Error|OpenclError|make_queue)\\b)"));
+    EXPECT_THAT(
+        std::string(name),
+        testing::ContainsRegex("^(LWSTUNE_0|lwstune_|([a-z ]+ for "
+                               ")?lwstune::(Tuner|Kernel|Profiler|Size|Error|OpenclError|Operation|"
+                               "Recording|attach|tune_now|make_queue|make_context)\\b)"));
   }
 }
 

@@ -7,7 +7,6 @@
 #include <functional>
 #include <lwstune/types.hpp>
 #include <random>
-#include <sstream>
 
 namespace example {
 
@@ -120,7 +119,7 @@ inline std::string read_source(const std::string& folder, const std::string& ker
   const std::string path = folder + "/" + kernel + ".cl";
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
-  return (std::ostringstream() << file.rdbuf()).str();
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 }  // namespace example

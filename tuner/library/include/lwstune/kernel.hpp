@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <lwstune/types.hpp>
+#include <lwstune/wrappers.hpp>
 #include <memory>
 #include <type_traits>
 
@@ -36,6 +37,13 @@ struct KernelSpec {
   std::map<uint32_t, std::string> local_memory{};  // By argument, an expression for its bytes.
 };
 
+// An NDRange.
+struct Range {
+  Size global;   // For a kernel with parameters, the problem's size.
+  Size local{};  // The baseline local work size; by default the driver's choice.
+  Size offset{};
+};
+
 // A `local` argument.
 struct LocalBytes {
   size_t count = 0;
@@ -56,10 +64,21 @@ class LWSTUNE_API Kernel {
   Kernel& set(uint32_t index, LocalBytes bytes);
   Kernel& set_bytes(uint32_t index, const void* value, size_t size);
 
-  template <class Value>
-  requires(std::is_trivially_copyable_v<Value> &&
-           !std::is_pointer_v<Value>) Kernel& set(uint32_t index, const Value& value) {
-    return set_bytes(index, &value, sizeof value);
+  // A number, a vector, a struct, or cl::Local(bytes).
+  template <
+      class Value,
+      std::enable_if_t<std::is_trivially_copyable_v<Value> && !std::is_pointer_v<Value>, int> = 0>
+  Kernel& set(uint32_t index, const Value& value) {
+    if constexpr (is_local_space<Value>) {
+      return set(index, LocalBytes{value.size_});
+    } else {
+      return set_bytes(index, &value, sizeof value);
+    }
+  }
+  // A cl::Buffer, a cl::Image or a cl::Sampler.
+  template <class Wrapper, std::enable_if_t<!std::is_trivially_copyable_v<Wrapper>, int> = 0>
+  Kernel& set(uint32_t index, const Wrapper& object) {
+    return set(index, object());
   }
 
   // Sets the arguments in order, passing over those that `KernelSpec::local_memory` gives.
@@ -70,12 +89,21 @@ class LWSTUNE_API Kernel {
     return *this;
   }
 
+  // The index of the argument that `args` sets from this position.
+  uint32_t index_of(uint32_t position) const;
+
   // The underlying cl_kernel, for queries and for launches of your own.
   cl_kernel get() const;
+  // The same as a cl::Kernel.
+  template <class Wrapper, IfWraps<Wrapper, cl_kernel> = 0>
+  operator Wrapper() const {
+    return Wrapper(get(), true);
+  }
 
  private:
   friend class Tuner;
-  uint32_t index_of(uint32_t position) const;
+  friend class Operation;
+
   State& state() const;
 
   std::unique_ptr<State> state_;

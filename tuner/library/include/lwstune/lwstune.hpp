@@ -4,14 +4,16 @@
 #pragma once
 
 #include <functional>
+#include <lwstune/attach.hpp>
 #include <lwstune/device_info.hpp>
 #include <lwstune/kernel.hpp>
+#include <lwstune/operation.hpp>
 #include <lwstune/profiler.hpp>
+#if __cplusplus >= 202002L
 #include <span>
+#endif
 
 namespace lwstune {
-
-enum class Severity : uint8_t { info, warning };
 
 struct Options {
   // By default the command line's store. An empty path keeps everything in memory.
@@ -26,13 +28,6 @@ struct Options {
   bool trust = false;        // Skips proving the kernel safe to resize; output is still compared.
   bool use_service = false;  // Launches go to `lwstune serve` and are not tuned in this process.
   std::function<void(Severity, std::string_view)> log{};  // It must not call the tuner.
-};
-
-// An NDRange.
-struct Range {
-  Size global;   // For a kernel with parameters, the problem's size.
-  Size local{};  // The baseline local work size; by default the driver's choice.
-  Size offset{};
 };
 
 // A tuned or predicted local work size.
@@ -55,14 +50,20 @@ struct Attempt {
   cl_command_queue queue;
   Size local;
   lwstune_enqueue_function enqueue;
+
+  // The usual call of `enqueue`. Returns what that does.
+  int32_t launch(Ref<cl_kernel> kernel, const Size& global, const Size& offset = {}) const {
+    return enqueue(queue, kernel, global.dims(), offset.data(), global.data(), local.data(), 0,
+                   nullptr, nullptr);
+  }
 };
 
 // A launch that your callback makes itself, on live memory. You guarantee that it is correct at
 // every local work size that `terms` allow.
 struct Job {
-  cl_command_queue queue = nullptr;  // Its earlier work is waited for; nothing is added to it.
+  Ref<cl_command_queue> queue{};  // Its earlier work is waited for; nothing is added to it.
   Range range{};
-  cl_kernel kernel = nullptr;  // For CL_KERNEL_WORK_GROUP_SIZE; else the device's limit holds.
+  Ref<cl_kernel> kernel{};  // For CL_KERNEL_WORK_GROUP_SIZE; else the device's limit holds.
   Terms terms{};
   std::function<void(const Attempt&)> run{};
   std::function<void(cl_command_queue)> reset{};  // Before each run, and after the last.
@@ -87,6 +88,11 @@ using SizeTable = std::map<std::string, Size>;
 class LWSTUNE_API Tuner {
  public:
   Tuner(cl_context context, cl_device_id device, Options options = {});
+  template <class Context, class Device, IfWraps<Context, cl_context> = 0>
+  Tuner(const Context& context, const Device& device, Options options = {})
+      : Tuner(context(), device(), std::move(options)) {}
+  // For the queue's context and device.
+  explicit Tuner(Ref<cl_command_queue> queue, Options options = {});
   Tuner(Tuner&& other) noexcept;
   Tuner& operator=(Tuner&& other) noexcept;
   // Flushes, so it must run while OpenCL still works: not as a static object.
@@ -103,19 +109,45 @@ class LWSTUNE_API Tuner {
 
   // Builds the kernel or loads its binary. The error's message holds the build log.
   void add(const KernelSpec& spec);
+  // With more parameters than those of `spec.space`, whose values are words.
+  void add(const KernelSpec& spec, const Words& words);
+  // Adds each kernel of a workload file under its own name, so that what `lwstune tune` has found
+  // for that file applies.
+  void add_file(const std::string& path);
   // Adds those that build, and returns the rest.
   std::vector<BuildFailure> add_all(const std::vector<KernelSpec>& specs);
   Kernel kernel(std::string_view name);
 
   // Launches at the best local work size. A new configuration is tuned first, on copied memory.
+  template <class Queue, IfWraps<Queue, cl_command_queue> = 0>
+  void enqueue(const Queue& queue, const Kernel& kernel, const Range& range,
+               const Waits& waits = {}, EventOut event = {}) {
+    launch(queue(), kernel, range, waits, event);
+  }
+#if __cplusplus >= 202002L
   void enqueue(cl_command_queue queue, const Kernel& kernel, const Range& range,
                std::span<const cl_event> waits = {}, cl_event* event = nullptr);
+#else
+  void enqueue(cl_command_queue queue, const Kernel& kernel, const Range& range,
+               const Waits& waits = {}, EventOut event = {}) {
+    launch(queue, kernel, range, waits, event);
+  }
+#endif
+
+  // The name of the fastest alternative. The first call for an operation that the store does not
+  // know compares and tunes them, on copied memory.
+  std::string choose(Ref<cl_command_queue> queue, Operation& operation);
+  // Makes the launches of that alternative, one after the other. The event is the last one's.
+  void enqueue(Ref<cl_command_queue> queue, Operation& operation, const Waits& waits = {},
+               EventOut event = {});
   // The local work size that is known or predicted for this NDRange, if any. Never tunes.
   std::optional<Pick> lookup(std::string_view name, const Range& range);
 
   // The tuned parameter values for a problem size, or with `Options::nearest` those of the nearest
   // tuned problem. Never tunes.
   std::optional<Values> parameters(std::string_view name, const Size& problem);
+  // The same as build options: "-DTILE=8 -DTYPE=half".
+  std::optional<std::string> defines(std::string_view name, const Size& problem);
   // The variant for those values, or the reference variant if there are none. Never tunes.
   Tiling tiling(std::string_view name, const Size& problem);
 
@@ -140,12 +172,21 @@ class LWSTUNE_API Tuner {
   // only bytes that you saved yourself.
   std::vector<unsigned char> save();
   // Merges bytes from `save`. Call it before `add`, so that the binaries are used.
+  void load(const void* bytes, size_t size);
+#if __cplusplus >= 202002L
   void load(std::span<const unsigned char> bytes);
+#else
+  void load(const std::vector<unsigned char>& bytes) {
+    load(bytes.data(), bytes.size());
+  }
+#endif
 
  private:
   friend class Profiler;
   struct Parts;
   Parts& parts() const;
+  void launch(cl_command_queue queue, const Kernel& kernel, const Range& range, const Waits& waits,
+              EventOut event);
 
   std::unique_ptr<Parts> parts_;
 };
@@ -158,5 +199,12 @@ struct QueueOptions {
 // An in-order queue, which the caller releases.
 LWSTUNE_API cl_command_queue make_queue(cl_context context, cl_device_id device,
                                         QueueOptions options = {});
+
+#ifdef CL_HPP_
+inline cl::CommandQueue make_queue(const cl::Context& context, const cl::Device& device,
+                                   QueueOptions options = {}) {
+  return cl::CommandQueue(make_queue(context(), device(), options));
+}
+#endif
 
 }  // namespace lwstune

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <lwstune/types.hpp>
+#include <lwstune/wrappers.hpp>
 #include <memory>
 
 namespace lwstune {
@@ -40,6 +41,10 @@ class LWSTUNE_API Profiler {
 
   // Takes a reference of its own to the event.
   void add(std::string name, cl_event event, std::string category = {});
+  template <class Event, IfWraps<Event, cl_event> = 0>
+  void add(std::string name, const Event& event, std::string category = {}) {
+    add(std::move(name), event(), std::move(category));
+  }
   // Waits for the added events, returns their times, and forgets them.
   Profile collect();
 

@@ -45,4 +45,7 @@ class Expression {
   mutable std::vector<double> stack_;
 };
 
+// What a word stands for in a formula: the number that it spells, or else one that only it has.
+double number_of_word(std::string_view word);
+
 }  // namespace lwstune

@@ -1,4 +1,4 @@
-#include "tuner/transform/expression.hpp"
+#include "common/expression.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -73,6 +73,7 @@ struct NamedFunction {
 constexpr NamedFunction functions[] = {
     {"min", 2, false, [](double a, double b) { return std::min(a, b); }},
     {"max", 2, false, [](double a, double b) { return std::max(a, b); }},
+    {"abs", 1, false, [](double a, double /*b*/) { return std::abs(a); }},
     {"ceil", 1, true, [](double a, double /*b*/) { return std::ceil(a); }},
     {"floor", 1, true, [](double a, double /*b*/) { return std::floor(a); }},
     {"round_up", 2, true, [](double a, double step) { return std::ceil(a / step) * step; }}};
@@ -223,6 +224,16 @@ class ExpressionParser {
       nested(&ExpressionParser::choice);
       return expect(")");
     }
+    for (const std::string_view quote : {"\"", "'"}) {
+      if (!take(quote)) continue;
+      const size_t end = rest_.find(quote);
+      if (end == std::string_view::npos) reject("has a quote that is not closed");
+      add({.number = number_of_word(rest_.substr(0, end))});
+      return rest_.remove_prefix(end + 1);
+    }
+    for (const std::string_view word : {"True", "true", "False", "false"}) {
+      if (take(word)) return add({.number = truth(word.size() == 4)});
+    }
     const std::string_view name = next_name();
     if (!is_identifier(name)) {
       Step step;
@@ -278,6 +289,15 @@ double Expression::value(Division division) const {
     }
   }
   return stack_.front();
+}
+
+double number_of_word(std::string_view word) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+  if (error == std::errc{} && std::isfinite(number) &&
+      (end == word.end() || std::string_view(end, word.end()) == "f"))
+    return number;
+  return 0x1p52 + static_cast<double>(std::hash<std::string_view>{}(word) >> 16);
 }
 
 }  // namespace lwstune
