@@ -7,8 +7,8 @@ lwstune_expose(lwstune_bench bench)
 target_compile_definitions(lwstune_bench INTERFACE LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(lwstune_bench lwstune_cli)
 
-foreach(name alternatives calibrate interceptor library nearest report search_live search_recorded splits
-             start_up sweep_inside variants)
+foreach(name alternatives calibrate interceptor library nearest recording report search_live
+             search_recorded splits start_up sweep_inside variants)
   add_executable(bench_${name} ${name}.cpp)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE lwstune_bench)

@@ -1,4 +1,4 @@
-lwstune_part(lwstune_core common USES fmt::fmt Threads::Threads)
+lwstune_part(lwstune_core common USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(lwstune_core PUBLIC include)
 target_link_libraries(lwstune_core PRIVATE OpenCL::Headers)
 target_include_directories(lwstune_core SYSTEM PRIVATE ${LWSTUNE_XXHASH_INCLUDE})

@@ -35,13 +35,14 @@ bool Candidate::can_cover(const Size& global) const {
 
 // Only a variant's parameters are compared, since its sizes are computed from them.
 bool Candidate::operator==(const Candidate& other) const {
-  return local == other.local && cover == other.cover && parameters() == other.parameters() &&
+  return local == other.local && cover == other.cover && batch == other.batch &&
+         parameters() == other.parameters() &&
          (specialization == other.specialization || rewrites_of(*this) == rewrites_of(other));
 }
 
 bool Candidate::operator<(const Candidate& other) const {
-  return std::tie(local, cover, parameters(), rewrites_of(*this)) <
-         std::tie(other.local, other.cover, other.parameters(), rewrites_of(other));
+  return std::tie(local, cover, batch, parameters(), rewrites_of(*this)) <
+         std::tie(other.local, other.cover, other.batch, other.parameters(), rewrites_of(other));
 }
 
 std::vector<Candidate> candidates_of(const std::vector<Size>& sizes, Cover cover) {

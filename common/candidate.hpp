@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include "common/names.hpp"
 #include "common/size.hpp"
 #include "common/specialization.hpp"
@@ -45,6 +46,8 @@ struct Candidate {
   // Null for a kernel without parameters. Shared, so that a candidate is cheap to copy.
   std::shared_ptr<const Variant> variant;
   std::shared_ptr<const Specialization> specialization;  // Null for the original kernel.
+  // Arm's work-group batch-size modifier. Without one, the caller's own setting stays.
+  std::optional<int32_t> batch{};
 
   const Values& parameters() const;
   // Candidates with equal keys run the same program.

@@ -16,7 +16,7 @@ enum class Counter : uint8_t {
   served,       // Built from a stored binary.
   launched,     // Accepted by the driver, whether it was listed or not.
   task,         // A clEnqueueTask or a native kernel, which has no range.
-  recording,    // The host asked for a function that records launches into a command buffer.
+  recording,    // Launches that ran from a command buffer or a recording.
   specialized,  // Of the hits, those that ran a copy.
   build_ns,     // The host's wall time in builds,
   transfer_ns,  // the time of its reads, writes, copies and maps,

@@ -53,10 +53,10 @@ inline Lowered lower(const NDRange& launch, const Candidate& candidate) {
   return lowered;
 }
 
-// Whether `lower` would give the launch's own range at the candidate's local work size. Then a
-// caller can skip it, and with it the copies that would be most of a launch's cost.
+// Whether the candidate changes nothing but the local work size, so that `lower` has nothing to do.
+// Then a caller can skip it, and with it the copies that would be most of a launch's cost.
 inline bool keeps_range(const Candidate& candidate) {
-  return !candidate.variant && candidate.cover != Cover::round_up &&
+  return !candidate.variant && !candidate.batch && candidate.cover != Cover::round_up &&
          candidate.cover != Cover::split;
 }
 

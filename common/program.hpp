@@ -47,6 +47,9 @@ struct ProgramSpec {
   std::optional<Linking> linking{};
 };
 
+// The context and queue properties that can change a kernel's speed, by their OpenCL constants.
+using Properties = std::map<uint64_t, uint64_t>;
+
 // What can affect a driver in the process that a launch was captured in.
 struct Origin {
   std::string loader;

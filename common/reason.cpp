@@ -30,6 +30,10 @@ constexpr Explanation explanations[] = {
      "an image argument shares its memory with another argument", ""},
     {"own-tuning", "program's own trial",
      "the program tunes itself, and this is one of the sizes that it was trying", ""},
+    {"recorded", "in a recording",
+     "it is in a command buffer or a recording, and its winner is no plain size or its range may "
+     "be updated",
+     ""},
     {"build-failed", "build failed", "the program did not build in the worker",
      "read the build log"},
     {"baseline-failed", "launch failed", "the launch failed in the worker at the caller's own size",

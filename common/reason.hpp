@@ -25,6 +25,7 @@ enum class Reason : uint8_t {
   unknown_pointer,
   shared_image,
   own_tuning,
+  recorded,
   // Found by replaying and timing the launch.
   build_failed,
   baseline_failed,

@@ -32,8 +32,9 @@ Result Result::pending(const DeviceId& device, const Config& config) {
 void Result::set_usage(const Usage& seen) {
   usage = seen;
   const Duration replayed = comparison.baseline * static_cast<int64_t>(seen.launches);
-  if (seen.launches <= 2 && replayed > Duration{} &&
-      seen.time > 3 * replayed + std::chrono::milliseconds(1))
+  // Launches in a recording have no times of their own.
+  if (seen.time == Duration{} || (seen.launches <= 2 && replayed > Duration{} &&
+                                  seen.time > 3 * replayed + std::chrono::milliseconds(1)))
     usage.time = replayed;
 }
 
@@ -48,6 +49,7 @@ void Result::keep_baseline(Reason why, std::string why_in_detail) {
   reason = why;
   detail = std::move(why_in_detail);
   candidate.local = config.shape.baseline;
+  candidate.batch.reset();
   if (is_split()) candidate.cover = Cover::exact;
   comparison = {.baseline = comparison.baseline, .tuned = comparison.baseline};
   trusted = false;

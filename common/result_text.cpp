@@ -36,7 +36,8 @@ std::string rewrites_text(const Candidate& candidate) {
 std::string candidate_text(const Candidate& candidate) {
   if (candidate.specialization)
     return size_text(candidate.local) + " + " + rewrites_text(candidate);
-  return size_text(candidate.local) + (candidate.cover == Cover::split ? " split" : "");
+  return size_text(candidate.local) + (candidate.cover == Cover::split ? " split" : "") +
+         (candidate.batch ? fmt::format(" batch {:+}", *candidate.batch) : "");
 }
 
 std::string global_text(const Config& config) {

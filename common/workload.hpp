@@ -85,6 +85,10 @@ struct Provenance {
   Origin origin;
   KernelId kernel{};
   Duration build_time{};  // In the host, which may not have had the help of the driver's cache.
+  Properties properties{};
+  int32_t batch = 0;  // The host's own batch-size modifier.
+  bool is_recorded =
+      false;  // In a command buffer or a recording, where only a plain size can apply.
 };
 
 // A launch's place in an operation with alternatives. Launches of one operation share memory by its

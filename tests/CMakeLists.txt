@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(test_host hosts/host.cpp hosts/arguments.cpp hosts/builds.cpp hosts/lifetimes.cpp
-  hosts/generated.cpp hosts/guards.cpp hosts/long_runs.cpp hosts/ranges.cpp)
+  hosts/generated.cpp hosts/guards.cpp hosts/long_runs.cpp hosts/ranges.cpp hosts/vendors.cpp)
 target_precompile_headers(test_host PRIVATE hosts/host.hpp)
 lwstune_expose(test_host tests/hosts)
 target_link_libraries(test_host PRIVATE OpenCL::OpenCL SQLite::SQLite3 fmt::fmt Threads::Threads)
@@ -16,7 +16,16 @@ target_link_libraries(test_plugin PRIVATE OpenCL::OpenCL)
 add_executable(test_opener hosts/opener.cpp)
 target_link_libraries(test_opener PRIVATE ${CMAKE_DL_LIBS})
 
-add_library(fake_driver MODULE fake_driver.cpp)
+add_executable(test_finder hosts/finder.cpp)
+target_link_libraries(test_finder PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(fake_library MODULE fake/library.cpp)
+lwstune_expose(fake_library common)
+target_compile_definitions(fake_library PRIVATE FAKE_DRIVER="$<TARGET_FILE:fake_driver>")
+target_link_libraries(fake_library PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
+
+add_library(fake_driver MODULE fake/driver.cpp fake/vendors.cpp)
+lwstune_expose(fake_driver tests/fake)
 target_link_libraries(fake_driver PRIVATE lwstune_core OpenCL::Headers ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support.cpp *_test.cpp)
@@ -29,7 +38,8 @@ target_precompile_headers(lwstune_tests PRIVATE
   <filesystem> <future> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
 target_link_libraries(lwstune_tests PRIVATE
   lwstune_tuner lwstune_apply lwstune_capture lwstune_report lwstune GTest::gmock_main)
-add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener fake_driver hook minimal)
+add_dependencies(lwstune_tests lwstune_cli test_host test_plugin test_opener test_finder
+  fake_driver fake_library hook minimal)
 target_compile_definitions(lwstune_tests PRIVATE
   LWSTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LWSTUNE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   LWSTUNE_SANITIZER="${LWSTUNE_SANITIZER}"

@@ -82,7 +82,7 @@ class Scratch : public testing::Test {
   // Stores a size for each launch of a program, whatever a pass would make of it.
   void force(const CommandLine& program, const Size& local) const;
 
-  // Adds rules of tests/fake_driver.cpp for the programs that are started from now on.
+  // Adds rules of tests/fake/driver.cpp for the programs that are started from now on.
   void fake(const std::string& script);
   // Plain PoCL. A test must then hold whichever candidate is timed as fastest.
   void use_real_clock();

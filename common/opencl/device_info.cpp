@@ -99,9 +99,7 @@ DeviceInfo classify(const DeviceFacts& facts) {
 DeviceInfo inspect(const Device& device) {
   DeviceInfo info = classify(device.facts);
   cl_device_id handle = device.handle;
-  const std::vector<std::string> extensions =
-      words(info_text(api.clGetDeviceInfo, handle, CL_DEVICE_EXTENSIONS));
-  const auto has = [&](std::string_view name) { return std::ranges::count(extensions, name) > 0; };
+  const auto has = [&](std::string_view name) { return has_extension(handle, name); };
   info.preferred_multiple = preferred_multiple(handle);
   info.local_memory_bytes = optional_info<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE);
   info.cache_bytes = optional_info<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
@@ -116,11 +114,26 @@ DeviceInfo inspect(const Device& device) {
   info.has_sub_groups = has("cl_khr_subgroups") || has("cl_intel_subgroups") ||
                         optional_info<cl_uint>(handle, CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0;
   info.has_svm = optional_info<cl_device_svm_capabilities>(handle, CL_DEVICE_SVM_CAPABILITIES) != 0;
-  info.has_non_uniform_groups =
-      device.facts.version.starts_with("OpenCL 2") || has("cl_arm_non_uniform_work_group_size") ||
-      optional_info<cl_bool>(handle, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != CL_FALSE;
+  info.has_non_uniform_groups = has_non_uniform_groups(device);
   info.has_queue_priorities = has("cl_khr_priority_hints");
   return info;
+}
+
+bool has_non_uniform_groups(const Device& device) {
+  return device.facts.version.starts_with("OpenCL 2") ||
+         has_extension(device.handle, "cl_arm_non_uniform_work_group_size") ||
+         optional_info<cl_bool>(device.handle, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) !=
+             CL_FALSE;
+}
+
+bool allows_non_uniform_groups(const Device& device, const ProgramSpec& program) {
+  bool is_allowed = false;
+  for (const std::string& option : words(program.options)) {
+    if (option == "-cl-uniform-work-group-size") return false;
+    is_allowed = is_allowed || option == "-cl-arm-non-uniform-work-group-size" ||
+                 (option.starts_with("-cl-std=CL") && !option.starts_with("-cl-std=CL1"));
+  }
+  return is_allowed && has_non_uniform_groups(device);
 }
 
 }  // namespace lwstune

@@ -21,4 +21,8 @@ DeviceInfo classify(const DeviceFacts& facts);
 // work-group size multiple.
 DeviceInfo inspect(const Device& device);
 
+bool has_non_uniform_groups(const Device& device);
+// Whether the device has them, and the program's build options ask for a language that does.
+bool allows_non_uniform_groups(const Device& device, const ProgramSpec& program);
+
 }  // namespace lwstune

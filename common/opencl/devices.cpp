@@ -1,19 +1,38 @@
 #include "common/opencl/devices.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 
+#include "common/opencl/extensions.hpp"
 #include "common/opencl/library_file.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
 namespace {
 
-// Identifies the driver's library file. Every OpenCL object begins with a pointer to its ICD
-// dispatch table, whose functions lie in that library.
+// Null if that memory cannot be read, which the kernel tells a writer to a pipe without a signal.
+const char* pointer_at(const void* address) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot make a pipe to identify the driver");
+  const char* pointer = nullptr;
+  if (write(ends[1], address, sizeof pointer) == sizeof pointer)
+    std::memcpy(&pointer, address, sizeof pointer);
+  for (const int end : ends) close(end);
+  return pointer;
+}
+
+// Identifies the driver's library file. An ICD's objects begin with a pointer to its dispatch
+// table, whose functions lie in that library. Other drivers are the OpenCL library themselves.
 std::string driver_build(cl_device_id device) {
-  const cl_icd_dispatch* driver = *reinterpret_cast<const cl_icd_dispatch* const*>(device);
-  return library_build(reinterpret_cast<const void*>(driver->clGetDeviceInfo));
+  const char* table = pointer_at(device);
+  const std::string build =
+      table != nullptr
+          ? library_build(pointer_at(table + offsetof(cl_icd_dispatch, clGetDeviceInfo)))
+          : "";
+  return build.empty() ? library_build(reinterpret_cast<const void*>(api.clGetDeviceInfo)) : build;
 }
 
 std::vector<cl_device_id> devices_of(cl_platform_id platform) {
@@ -54,6 +73,18 @@ DeviceFacts describe(cl_device_id device) {
   }
   facts.id = identify(facts);
   return facts;
+}
+
+bool has_extension(cl_device_id device, std::string_view name) {
+  return contains(' ' + info_text(api.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS) + ' ',
+                  fmt::format(" {} ", name));
+}
+
+cl_bitfield scheduling_controls(cl_device_id device) {
+  cl_bitfield controls = 0;
+  if (has_extension(device, "cl_arm_scheduling_controls"))
+    api.clGetDeviceInfo(device, arm::scheduling_controls, sizeof controls, &controls, nullptr);
+  return controls;
 }
 
 std::vector<Device> all_devices() {

@@ -11,9 +11,14 @@ namespace lwstune {
 struct Device {
   cl_device_id handle = nullptr;
   DeviceFacts facts;
+  Properties properties{};  // For the contexts and queues that time launches on it.
 };
 
 DeviceFacts describe(cl_device_id device);
+
+bool has_extension(cl_device_id device, std::string_view name);
+// The bits of Arm's query; zero on other devices.
+cl_bitfield scheduling_controls(cl_device_id device);
 
 // The devices of all platforms, in the ICD loader's order. Throws if there is none.
 std::vector<Device> all_devices();

@@ -1,8 +1,28 @@
 #include "common/opencl/launch_call.hpp"
+#include <atomic>
+#include "common/opencl/extensions.hpp"
 
 namespace lwstune {
 
+cl_int set_batch_modifier(cl_kernel kernel, int32_t batch) {
+  return api.clSetKernelExecInfo != nullptr
+             ? api.clSetKernelExecInfo(kernel, arm::batch_modifier, sizeof batch, &batch)
+             : CL_INVALID_OPERATION;
+}
+
 Sent LaunchCall::send_lowered(const Candidate& candidate) const {
+  if (!candidate.batch) return send_ranges(candidate);
+  // Threads may enqueue one kernel at once, but not change its settings at once.
+  static constinit std::atomic_flag is_setting;
+  if (is_setting.test_and_set(std::memory_order_acquire)) return send_ranges(candidate);
+  const cl_int error = set_batch_modifier(kernel, *candidate.batch);
+  Sent sent = error == CL_SUCCESS ? send_ranges(candidate) : Sent{error, candidate.local, true};
+  set_batch_modifier(kernel, own_batch);
+  is_setting.clear(std::memory_order_release);
+  return sent;
+}
+
+Sent LaunchCall::send_ranges(const Candidate& candidate) const {
   const Lowered lowered = lower(range(), candidate);
   if (lowered.range_count() > 1) return send_pieces(lowered, candidate.local);
   const cl_int error = send_range(lowered.range(0));

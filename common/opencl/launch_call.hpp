@@ -28,6 +28,8 @@ struct LaunchCall {
   cl_uint wait_count;
   const cl_event* waits;
   cl_event* event;
+  int32_t own_batch =
+      0;  // The kernel's batch-size modifier, which is set again after a candidate's.
 
   NDRange range() const { return {{dims, offset}, {dims, global}, {dims, local}}; }
   Shape shape() const { return {{dims, global}, {dims, local}, is_offset({dims, offset})}; }
@@ -53,7 +55,10 @@ struct LaunchCall {
                                       event);
   }
   Sent send_lowered(const Candidate& candidate) const;
+  Sent send_ranges(const Candidate& candidate) const;
   Sent send_pieces(const Lowered& lowered, const Size& size) const;
 };
+
+cl_int set_batch_modifier(cl_kernel kernel, int32_t batch);
 
 }  // namespace lwstune

@@ -4,23 +4,37 @@
 
 #include <iterator>
 
+#include "common/opencl/library_file.hpp"
+
 namespace lwstune {
 
 cl_icd_dispatch api;
 
 void open_loader(const std::string& name) {
-  void* loader = dlopen(name.c_str(), RTLD_NOW);
-  if (loader == nullptr) {
-    fail("cannot load OpenCL: {}; install a loader, such as ocl-icd-libopencl1", dlerror());
+  void* loader = dlopen(name.empty() ? default_loader : name.c_str(), RTLD_NOW);
+  const std::string trouble = loader == nullptr ? dlerror() : "";
+  for (const char* other : {"libOpenCL.so", "libGLES_mali.so", "libmali.so", "libmali.so.1"}) {
+    if (loader == nullptr && name.empty()) loader = dlopen(other, RTLD_NOW);
   }
+  if (loader == nullptr || dlsym(loader, "clGetPlatformIDs") == nullptr)
+    fail("cannot load OpenCL: {}; install a loader, such as ocl-icd-libopencl1", trouble);
 #define LWSTUNE_FUNCTION(function, arity, version) \
   api.function = reinterpret_cast<decltype(api.function)>(dlsym(loader, #function));
 #include "common/opencl/functions.def"
 #undef LWSTUNE_FUNCTION
 }
 
+std::string opencl_library_path() {
+  return library_path(reinterpret_cast<const void*>(api.clGetPlatformIDs));
+}
+
+void* ask_interceptor(const char* query) {
+  return api.clGetExtensionFunctionAddress != nullptr ? api.clGetExtensionFunctionAddress(query)
+                                                      : nullptr;
+}
+
 void bypass_interceptor() {
-  if (const void* next = api.clGetExtensionFunctionAddress(next_table_query))
+  if (const void* next = ask_interceptor(next_table_query))
     api = *static_cast<const cl_icd_dispatch*>(next);
 }
 

@@ -16,7 +16,10 @@ namespace lwstune {
 extern cl_icd_dispatch api;
 
 constexpr const char* default_loader = "libOpenCL.so.1";
-void open_loader(const std::string& name = default_loader);
+// Without a name, the first OpenCL library that the dynamic linker finds.
+void open_loader(const std::string& name = {});
+// The file of the library, or of the layer, that `api` leads into.
+std::string opencl_library_path();
 
 // Given this name, the interceptor's clGetExtensionFunctionAddress returns the table below it.
 constexpr const char* next_table_query = "clLwstuneNextTable";
@@ -27,6 +30,9 @@ constexpr const char* store_mutex_query = "clLwstuneStoreMutex";
 
 // Given this name, it returns a function that reads the stores again at once.
 constexpr const char* read_stores_query = "clLwstuneReadStores";
+// The answer to one of these names; null without an interceptor.
+void* ask_interceptor(const char* query);
+
 // Makes `api` skip the interceptor, if one is loaded. Call it after `open_loader`.
 void bypass_interceptor();
 

@@ -1,6 +1,5 @@
 #include "common/opencl/origin.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "common/files.hpp"
 #include "common/opencl/library_file.hpp"
 #include "common/opencl/opencl.hpp"
+#include "common/opencl_names.hpp"
 #include "common/text.hpp"
 
 namespace lwstune {
@@ -96,20 +96,10 @@ Variables compiler_variables() {
 
 Provenance provenance(const DeviceFacts& device, const CodeIds& ids) {
   // `api` points into the ICD loader unless another layer lies between; then record no loader.
-  std::string loader = library_path(reinterpret_cast<const void*>(api.clGetPlatformIDs));
-  if (!fs::path(loader).filename().native().starts_with("libOpenCL")) loader.clear();
+  std::string loader = opencl_library_path();
+  if (!is_opencl_name(loader)) loader.clear();
   return {device.id, device.compute_units, ids.program,
           Origin{loader, driver_variables(), thread_stack_size()}, ids.kernel};
-}
-
-Bytes thread_stack_size() {
-  pthread_attr_t attributes;
-  size_t size = 0;
-  if (pthread_getattr_default_np(&attributes) == 0) {
-    pthread_attr_getstacksize(&attributes, &size);
-    pthread_attr_destroy(&attributes);
-  }
-  return {size};
 }
 
 }  // namespace lwstune

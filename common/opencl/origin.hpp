@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "common/c_library.hpp"
 #include "common/workload.hpp"
 
 namespace lwstune {
@@ -17,8 +18,5 @@ Variables compiler_variables();
 
 // The device, program and environment to record with a launch that this process captures.
 Provenance provenance(const DeviceFacts& device, const CodeIds& ids);
-
-// The default stack size of a new thread. CPU drivers keep a work-group's private memory there.
-Bytes thread_stack_size();
 
 }  // namespace lwstune

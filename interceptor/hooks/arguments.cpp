@@ -65,18 +65,13 @@ cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t siz
                           const void* value) {
   const cl_int error = api.clSetKernelExecInfo(kernel, name, size, value);
   KernelRecord* record = kernels.find(kernel);
-  if (error == CL_SUCCESS && record != nullptr) record->arguments.reaches_svm = true;
+  if (error != CL_SUCCESS || record == nullptr) return error;
+  if (name == arm::batch_modifier && size == sizeof record->batch)
+    std::memcpy(&record->batch, value, size);
+  // Any but Arm's scheduling controls may let the kernel reach memory that is no argument.
+  if (name != arm::batch_modifier && name != arm::batch_size && name != arm::warp_limit)
+    record->arguments.reaches_svm = true;
   return error;
-}
-
-decltype(Table::clGetExtensionFunctionAddressForPlatform) inner_extension_function;
-
-// Such as Intel's for unified shared memory. What it sets would never reach a record.
-void* extension_function(cl_platform_id platform, const char* name) {
-  void* function = inner_extension_function(platform, name);
-  if (function != nullptr && std::string_view(name).starts_with("clSetKernel"))
-    has_unseen_arguments = true;
-  return function;
 }
 
 template <auto Function, Reason Why = Reason::none>
@@ -110,8 +105,6 @@ void hook_arguments(Table& table) {
   hook(table.clSetKernelArg, on_set_argument);
   hook(table.clSetKernelArgSVMPointer, set_svm_argument);
   hook(table.clSetKernelExecInfo, set_execution_info);
-  inner_extension_function = table.clGetExtensionFunctionAddressForPlatform;
-  hook(table.clGetExtensionFunctionAddressForPlatform, extension_function);
 }
 
 }  // namespace lwstune

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "common/opencl/origin.hpp"
+#include "common/opencl/properties.hpp"
 #include "common/skip_launch.hpp"
 #include "interceptor/hooks/callbacks.hpp"
+#include "interceptor/hooks/extensions.hpp"
 #include "interceptor/hooks/live_arguments.hpp"
 
 namespace lwstune {
@@ -92,7 +94,10 @@ class Examiner : ExaminedLaunch {
                            settings_.level != Level::none;
     Capturer::Started capture;
     try {
-      if (is_wanted && !is_in_sweep) capture = start(is_first);
+      if (route == Route::recording_without_input)
+        note_.detail = "earlier launches of its recording make its input, so that has to run twice";
+      else if (is_wanted && !is_in_sweep)
+        capture = start(is_first);
     } catch (const SkipLaunch& skip) {
       note_.keep_baseline(skip.reason, skip.what());
     }
@@ -166,12 +171,16 @@ class Examiner : ExaminedLaunch {
       if (std::holds_alternative<LocalArgument>(argument) && !is_trusted() && !may_be_copied())
         throw SkipLaunch(Reason::not_shape_free, "local");
     }
-    const Build& build = *kernel.build;
-    return capturer().describe(call,
-                               {.program = build.spec,
-                                .kernel = kernel.name,
-                                .captured = provenance(device.facts, kernel.ids)},
-                               arguments);
+    Provenance from = provenance(device.facts, kernel.ids);
+    from.properties = later_hints(call.queue);
+    from.properties.merge(properties_of(call.queue));
+    if (const QueueRecord* queue = queues.find(call.queue))
+      from.properties.insert(queue->properties.begin(), queue->properties.end());
+    from.batch = kernel.batch;
+    from.is_recorded = route != Route::queue;
+    return capturer().describe(
+        call, {.program = kernel.build->spec, .kernel = kernel.name, .captured = std::move(from)},
+        arguments);
   }
 
   // Counts this configuration against --shape-limit, or throws SkipLaunch if it is to be left to a

@@ -3,6 +3,7 @@
 #include "interceptor/capture/capturer.hpp"
 #include "interceptor/hooks/records.hpp"
 #include "interceptor/hooks/watched.hpp"
+#include "interceptor/hooks/watchlist.hpp"
 
 namespace lwstune {
 
@@ -13,6 +14,7 @@ struct ExaminedLaunch {
   WatchedKernel& siblings;
   Watched& watched;
   const std::string& scalars;
+  Route route;
 };
 
 // Records the configuration in the journal, and starts a capture if one is needed and allowed. In a

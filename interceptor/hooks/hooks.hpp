@@ -26,6 +26,8 @@ void hook_split_events(Table& table);
 void hook_callbacks(Table& table);
 void hook_queues(Table& table);
 void hook_launch(Table& table);
+// Comes first, since its hooks call the driver and no earlier hook.
+void hook_extensions(Table& table);
 // Records kernel arguments, for captures and guards.
 void hook_arguments(Table& table);
 // Collects finished launches when the host waits. Installed only while timing.

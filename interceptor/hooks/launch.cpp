@@ -1,9 +1,11 @@
 // The clEnqueueNDRangeKernel hook. Depending on the mode it applies plans, times and captures.
+#include "interceptor/hooks/launch.hpp"
 #include "interceptor/apply/apply.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/live_arguments.hpp"
 #include "interceptor/hooks/misses.hpp"
 #include "interceptor/hooks/pending.hpp"
+#include "interceptor/hooks/recordings.hpp"
 #include "interceptor/hooks/watchlist.hpp"
 
 namespace lwstune {
@@ -16,36 +18,6 @@ const Plan* predict_plan(Plans& plans, const KnownDevice& device, const Shape& s
   const bool may_change =
       session().mode == Mode::capture && guess.verdict.outcome != Outcome::tuned;
   return plans.put_unmeasured(guess, !may_change);
-}
-
-const Plan* find_plan(const LaunchCall& call, const KernelRecord& kernel,
-                      const QueueRecord& queue) {
-  if (kernel.plans == nullptr) return nullptr;
-  const LaunchKey key{queue.device->tag, call.shape()};
-  const Plan* plan = kernel.plans->find(key);
-  if (plan == nullptr) plan = kernel.plans->find_rule(key);
-  if (plan == nullptr && session().settings.nearest) {
-    attempt([&] { plan = predict_plan(*kernel.plans, *queue.device, call.shape()); });
-  }
-  return plan;
-}
-
-void count(const LaunchCall& call, const KernelRecord* kernel, const Plan* plan, const Sent& sent) {
-  JournalWriter* counts = stats_journal();
-  if (counts == nullptr) return;
-  if (sent.is_copy) counts->count(Counter::specialized);
-  if (sent.is_guarded) {
-    counts->count(Counter::hit);
-  } else if (plan == nullptr || plan->verdict.outcome == Outcome::pending) {
-    counts->count(Counter::miss);
-    if (kernel != nullptr) attempt([&] { note_miss(*counts, call, *kernel); });
-  } else if (plan->verdict.outcome != Outcome::tuned) {
-    counts->count_launch(plan->verdict.reason);
-  } else if (plan->is_refused) {
-    counts->count(Counter::refused);
-  } else {
-    counts->count(plan->is_predicted ? Counter::predicted : Counter::hit);
-  }
 }
 
 // The plan of a launch that the program makes to time a size of its own.
@@ -67,7 +39,7 @@ Sent send(const LaunchCall& call, const KernelRecord* kernel, const Plan* plan) 
     warn("a stored copy or size cannot be used; run lwstune tune --specialize --retune");
   if (sent.was_refused && !plan->is_predicted)
     warn("the driver refused a stored size; run lwstune tune --retune");
-  if (sent.error == CL_SUCCESS) count(call, kernel, plan, sent);
+  if (sent.error == CL_SUCCESS) count_for_stats(call, kernel, plan, sent);
   return sent;
 }
 
@@ -102,9 +74,10 @@ Sent observe_and_send(const LaunchCall& call, const KernelRecord& kernel, const 
 
 template <Mode Doing, class... Args>
 cl_int on_launch(Args... args) {
-  const LaunchCall call{args...};
+  LaunchCall call{args...};
   const KernelRecord* kernel = kernels.find(call.kernel);
   const QueueRecord* queue = queues.find(call.queue);
+  if (queue != nullptr && queue->is_recordable) return record_on_queue(call, *queue);
   if (kernel == nullptr || queue == nullptr)
     return count_unlisted(send(call, nullptr, nullptr)).error;
 
@@ -117,15 +90,50 @@ cl_int on_launch(Args... args) {
                                    *local, call.wait_count, call.waits, call.event);
     if (error == CL_SUCCESS || *local == call.local) return error;
   }
-  const bool is_known = Doing == Mode::capture && plan != nullptr && !plan->is_predicted &&
-                        !plan->verdict.is_outdated() &&
-                        plan->verdict.reason != Reason::nothing_changed &&
-                        (plan->is_final || !session().settings.specialize);
+  const bool is_known = Doing == Mode::capture && needs_no_capture(plan);
+  call.own_batch = kernel->batch;
   if (Doing == Mode::run || is_known || journal() == nullptr) return send(call, kernel, plan).error;
   return observe_and_send(call, *kernel, *queue, plan).error;
 }
 
 }  // namespace
+
+const Plan* find_plan(const LaunchCall& call, const KernelRecord& kernel,
+                      const QueueRecord& queue) {
+  if (kernel.plans == nullptr) return nullptr;
+  const LaunchKey key{queue.device->tag, call.shape()};
+  const Plan* plan = kernel.plans->find(key);
+  if (plan == nullptr) plan = kernel.plans->find_rule(key);
+  if (plan == nullptr && session().settings.nearest) {
+    attempt([&] { plan = predict_plan(*kernel.plans, *queue.device, call.shape()); });
+  }
+  return plan;
+}
+
+void count_for_stats(const LaunchCall& call, const KernelRecord* kernel, const Plan* plan,
+                     const Sent& sent) {
+  JournalWriter* counts = stats_journal();
+  if (counts == nullptr) return;
+  if (sent.is_copy) counts->count(Counter::specialized);
+  if (sent.is_guarded) {
+    counts->count(Counter::hit);
+  } else if (plan == nullptr || plan->verdict.outcome == Outcome::pending) {
+    counts->count(Counter::miss);
+    if (kernel != nullptr) attempt([&] { note_miss(*counts, call, *kernel); });
+  } else if (plan->verdict.outcome != Outcome::tuned) {
+    counts->count_launch(plan->verdict.reason);
+  } else if (plan->is_refused) {
+    counts->count(Counter::refused);
+  } else {
+    counts->count(plan->is_predicted ? Counter::predicted : Counter::hit);
+  }
+}
+
+bool needs_no_capture(const Plan* plan) {
+  return plan != nullptr && !plan->is_predicted && !plan->verdict.is_outdated() &&
+         plan->verdict.reason != Reason::nothing_changed &&
+         (plan->is_final || !session().settings.specialize);
+}
 
 void hook_launch(Table& table) {
   switch (session().mode) {

@@ -101,20 +101,12 @@ cl_int event_info(cl_event event, cl_event_info name, size_t room, void* value, 
   return error;
 }
 
-// These two tell the command why it has no launch to show.
+// This tells the command why it has no launch to show.
 template <auto Function, class... Args>
 cl_int then_count_task(Args... args) {
   const cl_int error = (inner.*Function)(args...);
   if (error == CL_SUCCESS && journal() != nullptr) journal()->count(Counter::task);
   return error;
-}
-
-void* extension_function(cl_platform_id platform, const char* name) {
-  void* function = inner.clGetExtensionFunctionAddressForPlatform(platform, name);
-  const bool records =
-      function != nullptr && std::string_view(name).starts_with("clCommandNDRange");
-  if (records && journal() != nullptr) journal()->count(Counter::recording);
-  return function;
 }
 
 }  // namespace
@@ -165,7 +157,7 @@ void hook_waits(Table& table) {
        collect_then_ask<&Table::clGetContextInfo, CL_CONTEXT_REFERENCE_COUNT>);
   hook(table.clEnqueueTask, then_count_task<&Table::clEnqueueTask>);
   hook(table.clEnqueueNativeKernel, then_count_task<&Table::clEnqueueNativeKernel>);
-  hook(table.clGetExtensionFunctionAddressForPlatform, extension_function);
+
   hook(table.clGetEventInfo, event_info);
 }
 

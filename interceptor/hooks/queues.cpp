@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "common/opencl/answers.hpp"
+#include "common/opencl/properties.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/records.hpp"
 
@@ -19,26 +20,30 @@ struct HiddenProfiling {
 constinit HandleTable<HiddenProfiling> hidden_profiling;
 
 bool should_add_profiling(cl_command_queue_properties wanted) {
-  return session().times() && (wanted & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) == 0;
+  return session().times() &&
+         (wanted & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE | qcom::recordable_queue)) == 0;
 }
 
-cl_command_queue noted(cl_command_queue queue, cl_device_id device, HiddenProfiling hidden = {}) {
+cl_command_queue noted(cl_command_queue queue, cl_device_id device,
+                       cl_command_queue_properties wanted, const cl_queue_properties* list,
+                       HiddenProfiling hidden = {}) {
   if (queue == nullptr) return nullptr;
   attempt([&] {
     if (session().times()) hidden_profiling.add(queue, std::move(hidden));
-    queues.add(queue, {&known_device(device)});
+    queues.add(queue, {&known_device(device), (wanted & qcom::recordable_queue) != 0, nullptr,
+                       properties_in(list)});
   });
   return queue;
 }
 
-cl_command_queue create_queue(cl_context context, cl_device_id device,
-                              cl_command_queue_properties wanted, cl_int* error) {
+cl_command_queue on_create(cl_context context, cl_device_id device,
+                           cl_command_queue_properties wanted, cl_int* error) {
   if (should_add_profiling(wanted)) {
     cl_command_queue queue =
         api.clCreateCommandQueue(context, device, wanted | CL_QUEUE_PROFILING_ENABLE, error);
-    if (queue != nullptr) return noted(queue, device, {true});
+    if (queue != nullptr) return noted(queue, device, wanted, nullptr, {true});
   }
-  return noted(api.clCreateCommandQueue(context, device, wanted, error), device);
+  return noted(api.clCreateCommandQueue(context, device, wanted, error), device, wanted, nullptr);
 }
 
 std::vector<cl_queue_properties> with_profiling(std::vector<cl_queue_properties> list) {
@@ -52,8 +57,8 @@ std::vector<cl_queue_properties> with_profiling(std::vector<cl_queue_properties>
   return list;
 }
 
-cl_command_queue create_queue_with(cl_context context, cl_device_id device,
-                                   const cl_queue_properties* list, cl_int* error) {
+cl_command_queue on_create_with(cl_context context, cl_device_id device,
+                                const cl_queue_properties* list, cl_int* error) {
   cl_command_queue_properties wanted = 0;
   size_t length = 0;
   for (; list != nullptr && list[length] != 0; length += 2) {
@@ -69,8 +74,9 @@ cl_command_queue create_queue_with(cl_context context, cl_device_id device,
           context, device, with_profiling({list, list + length}).data(), error);
     });
   }
-  if (queue != nullptr) return noted(queue, device, std::move(hidden));
-  return noted(api.clCreateCommandQueueWithProperties(context, device, list, error), device);
+  if (queue != nullptr) return noted(queue, device, wanted, list, std::move(hidden));
+  return noted(api.clCreateCommandQueueWithProperties(context, device, list, error), device, wanted,
+               list);
 }
 
 const HiddenProfiling* hidden_profiling_of(cl_command_queue queue) {
@@ -106,8 +112,8 @@ cl_int profiling_info(cl_event event, cl_profiling_info name, size_t room, void*
 }  // namespace
 
 void hook_queues(Table& table) {
-  hook(table.clCreateCommandQueue, create_queue);
-  hook(table.clCreateCommandQueueWithProperties, create_queue_with);
+  hook(table.clCreateCommandQueue, on_create);
+  hook(table.clCreateCommandQueueWithProperties, on_create_with);
   hook(table.clRetainCommandQueue, on_retain<&Table::clRetainCommandQueue, queues>);
   hook(table.clReleaseCommandQueue, on_release<&Table::clReleaseCommandQueue, queues>);
   if (!session().times()) return;

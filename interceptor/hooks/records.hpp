@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "common/opencl/extensions.hpp"
 #include "common/opencl/handle_table.hpp"
 #include "common/program.hpp"
 #include "common/result.hpp"
@@ -53,10 +54,14 @@ struct KernelRecord {
   CodeIds ids;
   KernelArguments arguments;  // Under a plain `run`, empty unless a plan has guards.
   mutable GuardedLauncher launcher;
+  int32_t batch = 0;  // The host's own setting of Arm's batch-size modifier.
 };
 
 struct QueueRecord {
   const KnownDevice* device = nullptr;
+  bool is_recordable = false;  // Qualcomm's kind, whose launches are recorded and do not run.
+  RecordingHandle recording = nullptr;  // The latest that was started on it.
+  Properties properties{};
 };
 
 // A buffer, image, pipe or sampler.

@@ -50,7 +50,7 @@ bool is_due(Watched& watched, const std::string& scalars) {
 }  // namespace
 
 LaunchObservation observe_launch(const LaunchCall& call, const KernelRecord& kernel,
-                                 const QueueRecord& queue) {
+                                 const QueueRecord& queue, Route route) {
   const LaunchKey key{queue.device->tag, call.shape()};
   if (!kernel.build || key.shape.global.is_null() || key.shape.global.items() == 0) return {};
   const size_t settled = kernel.plans != nullptr ? kernel.plans->stored_count() : 0;
@@ -74,7 +74,7 @@ LaunchObservation observe_launch(const LaunchCall& call, const KernelRecord& ker
     watched->has_come_back = true;
 
   std::vector<Watched*> tried;
-  if (session().captures()) {
+  if (session().captures() && route == Route::queue) {
     SweepFinder& sweeps = observation.siblings->sweeps;
     for (const size_t slot : sweeps.add(watched->slot, key.shape, observation.scalars)) {
       Watched& member = *list.by_slot.at(slot);
@@ -92,7 +92,7 @@ LaunchObservation observe_launch(const LaunchCall& call, const KernelRecord& ker
   const Clock::time_point start = Clock::now();
   attempt([&] {
     observation.capture = examine(
-        {call, kernel, *queue.device, *observation.siblings, *watched, observation.scalars});
+        {call, kernel, *queue.device, *observation.siblings, *watched, observation.scalars, route});
   });
   journal()->count(Counter::capture_ns, Clock::now() - start);
   lock.lock();

@@ -25,9 +25,12 @@ struct LaunchObservation {
   Capturer::Started capture;  // Its copies are already in the queue.
 };
 
+// How a launch reaches the device.
+enum class Route : uint8_t { queue, recording, recording_without_input };
+
 // Adds a launch's configuration to the journal if it is new, and starts a capture if one is due.
 LaunchObservation observe_launch(const LaunchCall& call, const KernelRecord& kernel,
-                                 const QueueRecord& queue);
+                                 const QueueRecord& queue, Route route = Route::queue);
 // One of these two must follow, once the driver has taken or refused the launch.
 LaunchTally count_launch(const LaunchObservation& observation);
 void retract(const LaunchObservation& observation);

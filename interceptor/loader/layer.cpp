@@ -7,6 +7,7 @@
 
 #include "common/internal_variables.hpp"
 #include "common/opencl/answers.hpp"
+#include "interceptor/hooks/extensions.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/session.hpp"
 #include "interceptor/hooks/store_watcher.hpp"
@@ -30,7 +31,7 @@ void* extension_function(const char* name) {
     return &HostStores::share_with_library();
   if (name != nullptr && std::strcmp(name, read_stores_query) == 0)
     return reinterpret_cast<void*>(read_stores_now);
-  return api.clGetExtensionFunctionAddress(name);
+  return hooked_extension(name, api.clGetExtensionFunctionAddress(name));
 }
 
 // ocl-icd cuts OPENCL_LAYERS at its first colon, where it lies in the environment. Ours is the
@@ -45,6 +46,7 @@ void install() {
   const Mode mode = start_session();
   if (mode == Mode::off) return;
   restore_layers();
+  hook_extensions(hooks);
   hook_commands(hooks);
   hook_programs(hooks);
   hook_builds(hooks);
@@ -95,6 +97,12 @@ cl_int clInitLayer(cl_uint length, const cl_icd_dispatch* next, cl_uint* own_len
 cl_int clInitLayerWithProperties(cl_uint length, const cl_icd_dispatch* next, cl_uint* own_length,
                                  const cl_icd_dispatch** own, const cl_ulong* /*properties*/) {
   return clInitLayer(length, next, own_length, own);
+}
+
+// For the shim, which exports some extensions' functions.
+void* lwstuneHookExtension(const char* name, void* function) {
+  using namespace lwstune;
+  return hooks.clCreateKernel != api.clCreateKernel ? hooked_extension(name, function) : function;
 }
 
 // Tears nothing down, since the host may still make OpenCL calls afterwards.

@@ -1,5 +1,5 @@
-// A replacement libOpenCL.so.1 for ICD loaders without layer support. It loads the real loader,
-// initializes our layer on top of it, and forwards every function through the resulting table.
+// A replacement libOpenCL.so.1 for loaders and drivers without layer support. It loads the real
+// one, initializes our layer on top of it, and forwards every function through the resulting table.
 
 #include <dlfcn.h>
 
@@ -14,6 +14,8 @@
 #pragma GCC visibility pop
 
 #include "common/internal_variables.hpp"
+#include "common/opencl/extensions.hpp"
+#include "interceptor/loader/shim_names.hpp"
 
 namespace {
 
@@ -21,11 +23,15 @@ using Table = cl_icd_dispatch;
 
 Table plain;
 void* real_loader = nullptr;
+void* (*hook_extension)(const char*, void*) = nullptr;
 thread_local bool is_opening = false;
 
 bool open_loader() {
-  const char* path = std::getenv(lwstune::internal::loader);
-  void* loader = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
+  void* loader = dlopen(lwstune::real_library, RTLD_NOW | RTLD_NOLOAD);
+  if (loader == nullptr || dlsym(loader, "clFinish") == nullptr) {
+    const char* path = std::getenv(lwstune::internal::loader);
+    loader = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
+  }
   if (loader == nullptr || dlsym(loader, "clFinish") == reinterpret_cast<void*>(clFinish)) {
     std::fputs("lwstune: the shim cannot find the real OpenCL loader\n", stderr);
     return false;
@@ -42,10 +48,9 @@ const Table* open_layer() {
   // Initialize the loader. If it supports layers it loads ours now, and `clInitLayer` below fails.
   cl_uint count = 0;
   plain.clGetPlatformIDs(0, nullptr, &count);
-  Dl_info self{};
-  if (dladdr(&plain, &self) == 0) return &plain;
-  std::string path = self.dli_fname;
-  path.replace(path.rfind('/') + 1, std::string::npos, "../liblwstune-layer.so");
+  const char* folder = std::getenv(lwstune::internal::folder);
+  if (folder == nullptr) return &plain;
+  const std::string path = std::string(folder) + "/liblwstune-layer.so";
   void* layer = dlopen(path.c_str(), RTLD_NOW);
   if (layer == nullptr) {
     std::fprintf(stderr, "lwstune: %s; the program runs as it is\n", dlerror());
@@ -55,6 +60,7 @@ const Table* open_layer() {
   auto* const init = reinterpret_cast<Init*>(dlsym(layer, "clInitLayer"));
   const Table* hooked = nullptr;
   const bool entered = init(sizeof plain / sizeof(void*), &plain, &count, &hooked) == CL_SUCCESS;
+  hook_extension = reinterpret_cast<decltype(hook_extension)>(dlsym(layer, "lwstuneHookExtension"));
   return entered ? hooked : &plain;
 }
 
@@ -84,6 +90,14 @@ Return forward(Return (*function)(Args...), Args... args) {
   }
 }
 
+// A function that is in no dispatch table, with the layer's hook if it has one.
+template <class Function>
+Function* extension(const char* name) {
+  table();
+  void* real = real_loader != nullptr ? dlsym(real_loader, name) : nullptr;
+  return reinterpret_cast<Function*>(hook_extension != nullptr ? hook_extension(name, real) : real);
+}
+
 template <class Function>
 struct Signature;
 template <class Return, class... Args>
@@ -111,6 +125,7 @@ struct Signature<Return(Args...)> {
 #define LIST_12(F, f) LIST_11(F, f), F(f, 11)
 #define LIST_13(F, f) LIST_12(F, f), F(f, 12)
 #define LIST_14(F, f) LIST_13(F, f), F(f, 13)
+#define LIST_17(F, f) LIST_14(F, f), F(f, 14), F(f, 15), F(f, 16)
 #define PARAMETER(f, n) Signature<decltype(f)>::Parameter<n> a##n
 #define ARGUMENT(f, n) a##n
 #define CALL(...) forward(__VA_ARGS__)
@@ -122,12 +137,24 @@ struct Signature<Return(Args...)> {
   }
 #include "common/opencl/functions.def"
 
-// From OpenCL 3.1, which our headers' dispatch table lacks. It needs no hook.
-extern "C" __attribute__((visibility("default"))) cl_int clGetKernelSuggestedLocalWorkSize(
-    cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t* offset,
-    const size_t* global, size_t* local) {
-  table();
-  void* real = real_loader != nullptr ? dlsym(real_loader, __func__) : nullptr;
-  return forward(reinterpret_cast<decltype(&clGetKernelSuggestedLocalWorkSize)>(real), queue,
-                 kernel, dims, offset, global, local);
-}
+#define EXTENSION(f, arity, Type)                                              \
+  extern "C" __attribute__((visibility("default"))) Signature<Type>::Result f( \
+      LIST_##arity(TYPED, Type)) {                                             \
+    static auto* const function = extension<Type>(#f);                         \
+    return CALL(function, LIST_##arity(ARGUMENT, f));                          \
+  }
+#define TYPED(Type, n) Signature<Type>::Parameter<n> a##n
+
+// From OpenCL 3.1, which our headers' dispatch table lacks.
+using SuggestLocalSize = cl_int(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*,
+                                size_t*);
+EXTENSION(clGetKernelSuggestedLocalWorkSize, 6, SuggestLocalSize)
+
+#ifdef LWSTUNE_QUALCOMM
+EXTENSION(clNewRecordingQCOM, 2, lwstune::qcom::NewRecording)
+EXTENSION(clRetainRecordingQCOM, 1, lwstune::OnRecording)
+EXTENSION(clReleaseRecordingQCOM, 1, lwstune::OnRecording)
+EXTENSION(clEnqueueRecordingQCOM, 13, lwstune::qcom::EnqueueRecording)
+EXTENSION(clEnqueueRecordingSVMQCOM, 17, lwstune::qcom::EnqueueRecordingSvm)
+EXTENSION(clSetPerfHintQCOM, 2, lwstune::qcom::SetHint)
+#endif

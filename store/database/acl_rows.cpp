@@ -44,7 +44,7 @@ std::vector<AclRow> scheduler_rows(const Store& store, const DeviceId& device) {
 
     if (result.device == device && result.outcome >= Outcome::baseline_best && is_acl_id(id) &&
         !ids.contains(id))
-      rows.push_back({id, with_three_axes(result.candidate.local)});
+      rows.push_back({id, with_three_axes(result.candidate.local), result.candidate.batch});
   }
   return rows;
 }

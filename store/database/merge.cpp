@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "store/database/acl_rows.hpp"
+#include "store/database/mnn_records.hpp"
 #include "store/database/prune.hpp"
 #include "store/database/records.hpp"
 #include "store/database/validate.hpp"
@@ -59,7 +60,9 @@ class Merger {
 
  private:
   bool is_wanted(const Record& record) const {
-    if (record.kind == RecordKind::own_cache) return options_.binaries;
+    if (record.kind == RecordKind::own_cache ||
+        (record.kind == RecordKind::mnn && record.name == mnn_with_binaries))
+      return options_.binaries;
     return record.kind != RecordKind::superseded &&
            (options_.code || record.kind != RecordKind::proof);
   }

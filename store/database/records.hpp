@@ -19,7 +19,7 @@ enum class RecordKind : uint8_t {
   own_cache,   // A library whose cache the store's binaries replace; see `OwnCache`.
   superseded,  // By its id, a program whose binary a newer one has replaced.
   choice,      // The alternative that was chosen for a library user's operation.
-  mnn,         // What an MNN cache file has beyond local work sizes.
+  mnn,         // An MNN cache file.
 };
 
 constexpr std::array<std::string_view, 10> names(RecordKind /*tag*/) {

@@ -14,7 +14,7 @@ constexpr Bytes largest_acl_file{64 << 20};
 struct AclRow {
   std::string id;
   Size local;               // Three axes, or NULL.
-  std::optional<int> wbsm;  // The work-group batch size modifier; kept, never applied.
+  std::optional<int> wbsm;  // The work-group batch-size modifier.
 
   bool operator==(const AclRow&) const = default;
 };

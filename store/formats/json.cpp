@@ -190,12 +190,14 @@ void from_json(const Json& json, Ranking& ranking) {
 void to_json(Json& json, const Candidate& candidate) {
   json = {{"local", candidate.local}};
   if (candidate.cover != Cover::exact) json["cover"] = candidate.cover;
+  if (candidate.batch) json["batch"] = *candidate.batch;
   if (candidate.variant) json["variant"] = *candidate.variant;
   if (candidate.specialization) json["specialization"] = *candidate.specialization;
 }
 
 void from_json(const Json& json, Candidate& candidate) {
   candidate = {json.value("local", Size{}), json.value("cover", Cover::exact)};
+  if (json.contains("batch")) candidate.batch = json["batch"].get<int32_t>();
   if (json.contains("variant"))
     candidate.variant = std::make_shared<const Variant>(json["variant"].get<Variant>());
   if (json.contains("specialization"))
@@ -236,6 +238,7 @@ void read_rare_parts(const Json& json, Verdict& verdict) {
   const auto rest = json.get<Candidate>();
   verdict.candidate.variant = rest.variant;
   verdict.candidate.specialization = rest.specialization;
+  verdict.candidate.batch = rest.batch;
   verdict.sweep_launches = json.value("sweep_launches", uint64_t{0});
   verdict.has_tried_copies = json.value("tried_copies", false);
 }

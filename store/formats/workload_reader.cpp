@@ -39,8 +39,8 @@ class Scope {
 };
 
 Provenance read_provenance(const Field& field) {
-  field.only(
-      {"device", "compute_units", "program", "kernel", "build_ns", "loader", "stack", "variables"});
+  field.only({"device", "compute_units", "program", "kernel", "build_ns", "loader", "stack",
+              "variables", "properties", "batch", "recorded"});
   Provenance from{{field.at("device").text()},
                   static_cast<uint32_t>(field.at("compute_units").whole(0, UINT32_MAX)),
                   {field.at("program").text()},
@@ -51,6 +51,16 @@ Provenance read_provenance(const Field& field) {
   if (const auto kernel = field.find("kernel")) from.kernel = {kernel->text()};
   if (const auto time = field.find("build_ns"))
     from.build_time = Duration(time->whole(0, INT64_MAX));
+  if (const auto list = field.find("properties")) {
+    for (const Field& pair : list->elements()) {
+      if (pair.elements().size() != 2) pair.reject("expected a property and its value");
+      from.properties[pair.elements()[0].whole()] = pair.elements()[1].whole();
+    }
+  }
+  if (const auto batch = field.find("batch"))
+    from.batch =
+        static_cast<int32_t>(std::clamp<long double>(batch->number(), INT32_MIN, INT32_MAX));
+  if (const auto flag = field.find("recorded")) from.is_recorded = flag->flag();
   return from;
 }
 

@@ -113,6 +113,9 @@ std::string format_capture(const Launch& launch, std::string_view code_file) {
                         {"loader", from->origin.loader},
                         {"stack", from->origin.stack.count},
                         {"variables", from->origin.variables}};
+    if (!from->properties.empty()) json["captured"]["properties"] = from->properties;
+    if (from->batch != 0) json["captured"]["batch"] = from->batch;
+    if (from->is_recorded) json["captured"]["recorded"] = true;
   }
   return dump(json, 2) + '\n';
 }

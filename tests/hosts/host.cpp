@@ -71,6 +71,7 @@ int main(int argc, char** argv) try {
   scenarios.merge(long_run_scenarios());
   scenarios.merge(lifetime_scenarios());
   scenarios.merge(range_scenarios());
+  scenarios.merge(vendor_scenarios());
   argument = argc > 2 ? argv[2] : "";
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   scenarios.at(argc > 1 ? argv[1] : "plain")();

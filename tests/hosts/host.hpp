@@ -57,3 +57,4 @@ Scenarios guard_scenarios();
 Scenarios long_run_scenarios();
 Scenarios lifetime_scenarios();
 Scenarios range_scenarios();
+Scenarios vendor_scenarios();

@@ -2,6 +2,7 @@
 #include "store/database/acl_rows.hpp"
 #include "store/database/layered_store.hpp"
 #include "store/database/merge.hpp"
+#include "store/database/mnn_records.hpp"
 #include "store/formats/file_kind.hpp"
 #include "store/formats/json.hpp"
 #include "store/formats/recording.hpp"
@@ -11,9 +12,9 @@
 namespace lwstune {
 namespace {
 
-enum class Format : uint8_t { store, recording, t4, acl, acl_2018 };
-constexpr std::array<std::string_view, 5> names(Format /*tag*/) {
-  return {"store", "recording", "t4", "acl", "acl-2018"};
+enum class Format : uint8_t { store, recording, t4, mnn, acl, acl_2018 };
+constexpr std::array<std::string_view, 6> names(Format /*tag*/) {
+  return {"store", "recording", "t4", "mnn", "acl", "acl-2018"};
 }
 
 Format format_of(const Invocation& call, const fs::path& file) {
@@ -50,7 +51,7 @@ size_t write_recording(const Store& store, const Filter& filter, const fs::path&
     // A recording cannot describe a split launch, so those timings are dropped.
     std::erase_if(landscape->timings, [&](const Timing& timing) {
       const Size& local = timing.candidate.local;
-      return timing.candidate.specialization ||
+      return timing.candidate.specialization || timing.candidate.batch ||
              (local != shape.baseline && !Candidate{local}.can_cover(shape.global));
     });
     launches[result.device].push_back(
@@ -104,6 +105,23 @@ size_t write_acl(const Store& store, const Filter& filter, const Invocation& cal
   return rows.size();
 }
 
+// Returns how many sizes there are, and how many differ from those that were imported.
+std::pair<size_t, size_t> write_mnn(const Store& store, const Filter& filter,
+                                    const Invocation& call) {
+  const DeviceFacts device =
+      only_device(store, filter, "imported MNN caches",
+                  [&](const DeviceId& id) { return has_mnn_cache(store, id); });
+  MnnCache cache = find_mnn_cache(store, device, !call.settings.no_binaries).value();
+  std::vector<Result> results = store.results();
+  std::erase_if(results, [&](const Result& result) {
+    return result.device != device.id || !filter.picks(result);
+  });
+  const size_t changed = cache.update(acl_rows(store, device.id), results);
+  write_file(call.operands.front(), cache.bytes());
+  share_file(call.operands.front());
+  return {cache.rows().size(), changed};
+}
+
 // Throws unless `file` is absent, empty or of this format, so that no other file is overwritten.
 void check_replaceable(const fs::path& file, Format format) {
   if (!fs::exists(file) || fs::is_empty(file)) return;
@@ -112,6 +130,7 @@ void check_replaceable(const fs::path& file, Format format) {
     if (format == Format::recording) read_recording(file);
     if (format == Format::t4 && !contains(kind_of_json(read_file(file, {1 << 30})), "T4"))
       fail("it is not T4");
+    if (format == Format::mnn) MnnCache(read_file(file, largest_mnn_cache), {});
     if (format >= Format::acl) parse_acl(read_file(file, largest_acl_file));
   } catch (const Error&) {
     fail("{} exists and is not an earlier export of this kind; remove it, or name another file",
@@ -159,6 +178,10 @@ int export_file(const Invocation& call) {
     const size_t count = write_recording(store, filter, file);
     counts = {{"landscapes", count}};
     what = counted(count, "landscape");
+  } else if (format == Format::mnn) {
+    const auto [count, changed] = write_mnn(store, filter, call);
+    counts = {{"rows", count}, {"changed", changed}};
+    what = fmt::format("{}, {} of them tuned since the import,", counted(count, "size"), changed);
   } else if (format == Format::t4) {
     const size_t count = write_t4(store, filter, call);
     counts = {{"candidates", count}};
@@ -184,7 +207,7 @@ Command export_command() {
           {kernel_option,
            {"no-landscapes", "", "Leave the samples out"},
            {"format", "FORMAT",
-            "store, recording (the default for .json), t4, acl (for .csv) or acl-2018"},
+            "store, recording (the default for .json), t4, mnn, acl (for .csv) or acl-2018"},
            {"global", "SIZE", "For t4, the problem's size, such as 1024x512"},
            json_option},
           export_file};

@@ -1,7 +1,6 @@
 #include "tuner/cli/injection.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -9,6 +8,7 @@
 #include <unistd.h>
 #include <csignal>
 
+#include "common/c_library.hpp"
 #include "common/internal_variables.hpp"
 #include "common/opencl/library_file.hpp"
 #include "common/own_caches.hpp"
@@ -25,7 +25,8 @@ const char* const saw_no_opencl =
     "saw no OpenCL call. The program may not use OpenCL with these arguments, or may have found no "
     "device (see lwstune devices). It cannot be reached if it is linked statically, is setuid, "
     "runs "
-    "in a container, clears its environment or loads a driver without libOpenCL. If it brings a "
+    "in a container, clears its environment or loads a driver under an unusual name. If it brings "
+    "a "
     "loader of its own, try --door shim.";
 
 namespace {
@@ -35,10 +36,12 @@ constexpr const char* linked_name = "libOpenCL.so.1";
 // The path that the dynamic linker resolves a library name to; empty if there is none.
 fs::path system_loader(const char* name) {
   void* library = dlopen(name, RTLD_LAZY);
-  link_map* map = nullptr;
-  if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return {};
-  const std::string path = fs::absolute(map->l_name);
+  if (library == nullptr) return {};
+  const std::string path = fs::absolute(path_of_handle(library));
   // When running under another lwstune, that path is our shim and not the real loader.
+  if (void* real = dlopen("liblwstune-real.so", RTLD_LAZY | RTLD_NOLOAD);
+      real != nullptr && dlsym(real, "clFinish") != nullptr)
+    return fs::absolute(path_of_handle(real));
   const bool is_shim = Installation::own().without_interceptor(path).empty();
   return is_shim ? variable(internal::loader) : path;
 }
@@ -92,7 +95,7 @@ void inject(Variables& variables, const std::string& program, InjectionMethod me
   const fs::path private_loader = own_loader(program);
   const fs::path linked = private_loader.empty() ? system_loader(linked_name) : private_loader;
   const fs::path opened = system_loader("libOpenCL.so");
-  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "OPENCL_LAYERS"}) {
     if (!variables.contains(name)) continue;
     variables[name] = own.without_interceptor(variables[name]);
     if (variables[name].empty()) variables.erase(name);
@@ -100,6 +103,9 @@ void inject(Variables& variables, const std::string& program, InjectionMethod me
   // Our layer goes first, because ocl-icd passes only the first layer on to child processes. It is
   // listed even when the shim is needed, because a child or a plug-in may bring another loader.
   if (method != InjectionMethod::shim) put_first(variables, "OPENCL_LAYERS", own.layer);
+  variables[internal::folder] = own.layer.parent_path();
+  if (method != InjectionMethod::layer && takes_audit_modules())
+    put_first(variables, "LD_AUDIT", own.audit);
   if (needs_shim(opened, method)) {
     put_first(variables, "LD_LIBRARY_PATH", own.shim_dev_folder);
     variables[internal::loader] = opened;
@@ -183,8 +189,7 @@ std::string no_launches_text(const Journal& journal) {
     return fmt::format(
         "the program launched {} without a range, where there is no local work size to tune",
         counted(counts[Counter::task], "task"));
-  if (counts[Counter::recording] > 0)
-    return "saw no clEnqueueNDRangeKernel; launches in a command buffer are not tuned";
+
   return "the program used OpenCL but launched no kernel";
 }
 

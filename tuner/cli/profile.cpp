@@ -10,6 +10,10 @@ namespace {
 void show(const Invocation& call, const Observed& run) {
   if (run.journal.launches.empty() && !call.has("json"))
     say(run.journal.saw_opencl ? no_launches_text(run.journal) : saw_no_opencl);
+  if (const uint64_t recorded = run.journal.counts[Counter::recording]; recorded > 0)
+    say(fmt::format(
+        "{} ran from a command buffer or a recording, where a kernel has no time of its own",
+        counted(recorded, "launch")));
   const ProgramProfile found(
       run.journal,
       LayeredStore::read(call.settings, [](const std::exception& error) { say(error.what()); }),

@@ -1,11 +1,11 @@
 #include "tuner/jobs/service.hpp"
 
-#include <malloc.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "common/c_library.hpp"
 #include "common/result_text.hpp"
 #include "common/text.hpp"
 #include "store/spool/service_status.hpp"
@@ -88,7 +88,7 @@ class Service {
       recheck_kept(store);
     }
     batch.clear();
-    malloc_trim(0);
+    return_free_memory();
     return has_work;
   }
 

@@ -70,7 +70,7 @@ void set_variables(Attachment& own) {
   own.variables[internal::mode] = name_of(Mode::off);
 }
 
-void load_interceptor() {
+void load_interceptor(Variables& for_tuner) {
   const Installation& own = Installation::own();
   if (!fs::exists(own.layer)) fail("{} is missing; install lwstune again", own.layer.string());
   const std::string others = own.without_interceptor(variable("OPENCL_LAYERS"));
@@ -81,9 +81,12 @@ void load_interceptor() {
   const std::vector<std::string> loaders = loaded_opencl_libraries();
   if (loaders.empty()) return;
   std::string loader = loaders.front();
+  for_tuner.try_emplace(internal::loader, loader);
   if (!takes_layers(loader)) {
     setenv(internal::loader, loader.c_str(), 1);
-    loader = own.shim_folder / default_loader;
+    setenv(internal::folder, own.layer.parent_path().c_str(), 1);
+    // Only what the program imports is redirected, so Qualcomm's functions do no harm elsewhere.
+    loader = own.shim_folder / "libOpenCL-qcom.so";
     void* shim = dlopen(loader.c_str(), RTLD_NOW);
     if (shim == nullptr) fail("{}", dlerror());
     redirect_opencl_imports(shim);
@@ -140,7 +143,7 @@ void attach(AttachOptions options) {
   if (const std::string mode = variable(internal::mode);
       mode.empty() || mode == name_of(Mode::run) || mode == name_of(Mode::capture)) {
     set_variables(*own);
-    load_interceptor();
+    load_interceptor(own->variables);
   }
   attachment = own.release();
   if (!attachment->inbox.path.empty()) std::atexit(tune_at_exit);

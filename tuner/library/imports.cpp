@@ -4,6 +4,7 @@
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <algorithm>
 #include <span>
 #include <vector>
 

@@ -3,7 +3,9 @@
 #include "common/opencl/events.hpp"
 #include "common/opencl/launch_call.hpp"
 #include "common/opencl/origin.hpp"
+#include "common/opencl/properties.hpp"
 #include "tuner/measure/replay.hpp"
+#include "tuner/search/batch_search.hpp"
 #include "tuner/search/search.hpp"
 
 namespace lwstune {
@@ -16,7 +18,8 @@ class JobMeter : public Meter {
       : job_(job),
         fit_(fit),
         deadline_(Clock::now() + time_left),
-        queue_(make_queue(state.context.get(), state.device.handle, {.profiling = true})) {
+        queue_(create_queue(state.context.get(), state.device.handle, CL_QUEUE_PROFILING_ENABLE,
+                            state.device.properties)) {
     const std::lock_guard lock(mutex);
     meters[queue_.get()] = this;
   }
@@ -36,6 +39,7 @@ class JobMeter : public Meter {
   Sample run(const Candidate& candidate) override {
     reset();
     events_.clear();
+    batch_ = candidate.batch;
     is_refused_ = false;
     try {
       job_.run({queue_.get(), candidate.local, enqueue});
@@ -78,7 +82,10 @@ class JobMeter : public Meter {
     JobMeter& meter = *found->second;
     Handle<cl_event> event;
     cl_event* const wanted = std::exchange(call.event, event.out());
-    const cl_int error = call.send({{call.dims, call.local}, cover_of(meter.fit_)}).error;
+    const cl_int error = call.send({.local = {call.dims, call.local},
+                                    .cover = cover_of(meter.fit_),
+                                    .batch = meter.batch_})
+                             .error;
     meter.is_refused_ = meter.is_refused_ || error != CL_SUCCESS;
     if (error != CL_SUCCESS) return error;
     if (wanted != nullptr) *wanted = share(event.get()).disown();
@@ -94,6 +101,7 @@ class JobMeter : public Meter {
   Clock::time_point deadline_;
   Handle<cl_command_queue> queue_;
   std::vector<Handle<cl_event>> events_;
+  std::optional<int32_t> batch_;
   bool is_refused_ = false;
 };
 
@@ -111,6 +119,8 @@ Tuning search_job(const TunerState& state, const Job& job, const Terms& terms,
   problem.hints = request.hints;
   JobMeter meter(state, job, terms.fit, request.time_left);
   SearchResult found = search(problem, meter, request.level, request.seed);
+  if (state.has_batch_modifier)
+    found = search_batches(problem, meter, request.level, 0, std::move(found));
   meter.reset();
 
   Tuning tuning{request.result, std::move(found.landscape)};

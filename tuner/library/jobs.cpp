@@ -26,11 +26,11 @@ std::optional<Size> fitted(const Size& local, const Size& global, const Terms& t
 
 void Jobs::read_stores() {
   const DeviceId& device = state_.device.facts.id;
-  std::map<std::string, Size, std::less<>> imported;
+  std::map<std::string, AclRow, std::less<>> imported;
   std::map<std::string, Result, std::less<>> tuned;
   state_.attempt([&](const LayeredStore& stores) {
     stores.each([&](const Store& store) {
-      for (const AclRow& row : acl_rows(store, device)) imported.emplace(row.id, row.local);
+      for (const AclRow& row : acl_rows(store, device)) imported.emplace(row.id, row);
       for (const Result& result : store.results_of_program({})) {
         if (result.device == device &&
             state_.settings.can_use(result, result.config.shape.global, thread_stack_size()))
@@ -45,26 +45,34 @@ void Jobs::read_stores() {
 }
 
 // Newer Arm Compute Library files add _<GPU>_MP<compute units> to an id, so match that form too.
-std::optional<Size> Jobs::imported(std::string_view id) const {
+const AclRow* Jobs::imported(std::string_view id) const {
   const std::string ending = fmt::format("_MP{}", state_.info.compute_units);
   for (auto row = imported_.lower_bound(id); row != imported_.end() && row->first.starts_with(id);
        ++row) {
     const std::string_view rest = std::string_view(row->first).substr(id.size());
     if (rest.empty() ||
         (rest.front() == '_' && rest.ends_with(ending) && std::ranges::count(rest, '_') == 2))
-      return row->second;
+      return &row->second;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 std::optional<Size> Jobs::lookup(std::string_view id) const {
   if (id.empty() || id == acl_no_id) return std::nullopt;
   const std::lock_guard lock(mutex_);
-  if (std::optional<Size> local = imported(id)) return local;
+  if (const AclRow* row = imported(id)) return row->local;
   const auto found = tuned_.find(id);
   return found != tuned_.end() && found->second.outcome >= Outcome::baseline_best
              ? std::optional(found->second.candidate.local)
              : std::nullopt;
+}
+
+std::optional<int32_t> Jobs::batch_modifier(std::string_view id) const {
+  if (!state_.has_batch_modifier) return std::nullopt;
+  const std::lock_guard lock(mutex_);
+  if (const AclRow* row = imported(id)) return row->wbsm;
+  const auto found = tuned_.find(id);
+  return found != tuned_.end() ? found->second.candidate.batch : std::nullopt;
 }
 
 std::optional<Size> Jobs::known(std::string_view id, const Job& job, const Terms& terms,
@@ -77,7 +85,7 @@ std::optional<Size> Jobs::known(std::string_view id, const Job& job, const Terms
     return fitted(local, job.range.global, terms, limits);
   };
   const std::lock_guard lock(mutex_);
-  if (const std::optional<Size> row = imported(id); row && fit(*row)) return fit(*row);
+  if (const AclRow* row = imported(id); row != nullptr && fit(row->local)) return fit(row->local);
   const auto found = tuned_.find(id);
   if (found == tuned_.end()) return std::nullopt;
   const Result& result = found->second;
@@ -121,7 +129,8 @@ Size Jobs::tune(std::string_view id, const Job& job) {
 
 SizeTable Jobs::table() const {
   const std::lock_guard lock(mutex_);
-  SizeTable sizes(imported_.begin(), imported_.end());
+  SizeTable sizes;
+  for (const auto& [id, row] : imported_) sizes[id] = row.local;
   for (const auto& [id, result] : tuned_) {
     if (result.outcome >= Outcome::baseline_best)
       sizes.emplace(id, with_three_axes(result.candidate.local));

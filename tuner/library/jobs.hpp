@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/formats/acl_file.hpp"
 #include "tuner/library/search_runner.hpp"
 
 namespace lwstune {
@@ -13,19 +14,20 @@ class Jobs {
 
   Size tune(std::string_view id, const Job& job);
   std::optional<Size> lookup(std::string_view id) const;
+  std::optional<int32_t> batch_modifier(std::string_view id) const;
   SizeTable table() const;
   void import(const SizeTable& sizes);
   void read_stores();
 
  private:
-  std::optional<Size> imported(std::string_view id) const;
+  const AclRow* imported(std::string_view id) const;
   std::optional<Size> known(std::string_view id, const Job& job, const Terms& terms,
                             bool must_be_settled) const;
 
   TunerState& state_;
   SearchRunner& searches_;
   mutable std::mutex mutex_;
-  std::map<std::string, Size, std::less<>> imported_;
+  std::map<std::string, AclRow, std::less<>> imported_;
   std::map<std::string, Result, std::less<>> tuned_;
 };
 

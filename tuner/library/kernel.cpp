@@ -119,4 +119,17 @@ void check_axes(const Range& range) {
   }
 }
 
+std::unique_ptr<Kernel::State> copy_for_later(const Kernel::State& given, const Range& range) {
+  const std::string& name = given.entry->launch.kernel;
+  if (given.unset != 0) fail<UsageError>("not all arguments of {} are set", name);
+  if (given.entry->launch.space) fail<UsageError>("{} has parameters; use a tiling of it", name);
+  if (range.global.is_null() || range.global.items() == 0)
+    fail<UsageError>("{} has an empty range", name);
+  check_axes(range);
+  std::unique_ptr<Kernel::State> own = borrow(given.entry);
+  for (uint32_t index = 0; index < given.arguments.size(); ++index)
+    own->set(index, given.arguments[index]);
+  return own;
+}
+
 }  // namespace lwstune

@@ -56,18 +56,9 @@ Operation::State& Operation::state() const {
 
 Operation& Operation::offer(const std::string& alternative, const Kernel& kernel,
                             const Range& range) {
-  const Kernel::State& given = kernel.state();
-  const std::string& name = given.entry->launch.kernel;
-  if (given.unset != 0) fail<UsageError>("not all arguments of {} are set", name);
-  if (given.entry->launch.space) fail<UsageError>("{} has parameters; offer a tiling of it", name);
-  if (range.global.is_null() || range.global.items() == 0)
-    fail<UsageError>("{} has an empty range", name);
-  check_axes(range);
   if (state().steps.size() == most_launches)
     fail<UsageError>("an operation has at most {} launches", most_launches);
-  std::unique_ptr<Kernel::State> own = borrow(given.entry);
-  for (uint32_t index = 0; index < given.arguments.size(); ++index)
-    own->set(index, given.arguments[index]);
+  std::unique_ptr<Kernel::State> own = copy_for_later(kernel.state(), range);
   const Kernel::State* kept = own.get();
   state().steps.push_back({alternative, Kernel(std::move(own)), kept, range});
   state().chosen.reset();

@@ -8,8 +8,8 @@ namespace lwstune {
 
 // The private implementation of Tuner. Each member may refer to those above it.
 struct Tuner::Parts {
-  Parts(cl_context context, cl_device_id device, Options options)
-      : state(context, device, std::move(options)) {}
+  Parts(cl_context context, cl_device_id device, Options options, cl_command_queue queue)
+      : state(context, device, std::move(options), queue) {}
 
   TunerState state;
   Programs programs{state};

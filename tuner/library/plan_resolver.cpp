@@ -170,6 +170,7 @@ fs::path PlanResolver::capture_folder(const Config& config) const {
 void PlanResolver::hand_to_service(RegisteredKernel& entry, Launch launch) {
   const Shape shape = launch.shape();
   launch.captured = provenance(state_.device.facts, entry.ids);
+  launch.captured->properties = state_.device.properties;
   capturer_.publish(capture_folder(entry.config(shape)), "library", std::move(launch));
   state_.count(&Activity::handed_to_service);
   postpone(entry, shape, service_interval, true);

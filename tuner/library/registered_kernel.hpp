@@ -72,4 +72,7 @@ std::unique_ptr<Kernel::State> borrow(const std::shared_ptr<RegisteredKernel>& e
 // Throws unless the local work size and the offset have as many axes as the global work size.
 void check_axes(const Range& range);
 
+// Another kernel object with the same arguments. Throws unless they and the range make a launch.
+std::unique_ptr<Kernel::State> copy_for_later(const Kernel::State& given, const Range& range);
+
 }  // namespace lwstune

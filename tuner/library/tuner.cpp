@@ -39,10 +39,11 @@ Value queue_info(cl_command_queue queue, cl_command_queue_info name) {
 }  // namespace
 
 Tuner::Tuner(cl_context context, cl_device_id device, Options options)
-    : parts_(std::make_unique<Parts>(context, device, std::move(options))) {}
+    : parts_(std::make_unique<Parts>(context, device, std::move(options), nullptr)) {}
 Tuner::Tuner(Ref<cl_command_queue> queue, Options options)
-    : Tuner(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
-            queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE), std::move(options)) {}
+    : parts_(std::make_unique<Parts>(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
+                                     queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE),
+                                     std::move(options), queue)) {}
 
 Tuner::Tuner(Tuner&& other) noexcept = default;
 
@@ -183,7 +184,14 @@ Tiling Tuner::tiling(std::string_view name, const Size& problem) {
 
 Size Tuner::tune(std::string_view id, const Job& job) {
   check_axes(job.range);
-  return parts().jobs.tune(id, job);
+  const Size local = parts().jobs.tune(id, job);
+  if (const auto batch = job.kernel != nullptr ? batch_modifier(id) : std::nullopt)
+    set_batch_modifier(job.kernel, *batch);
+  return local;
+}
+
+std::optional<int32_t> Tuner::batch_modifier(std::string_view id) {
+  return parts().jobs.batch_modifier(id);
 }
 
 std::optional<Size> Tuner::lookup(std::string_view id) {
@@ -245,20 +253,6 @@ void Tuner::load(const void* bytes, size_t size) {
   for (const std::shared_ptr<RegisteredKernel>& entry : parts().registry.all())
     parts().registry.read_stores(*entry);
   parts().jobs.read_stores();
-}
-
-cl_command_queue make_queue(cl_context context, cl_device_id device, QueueOptions options) {
-  open_opencl();
-  const cl_command_queue_properties properties = options.profiling ? CL_QUEUE_PROFILING_ENABLE : 0;
-  if (options.low_priority && api.clCreateCommandQueueWithProperties != nullptr &&
-      contains(info_text(api.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS),
-               "cl_khr_priority_hints")) {
-    const cl_queue_properties list[] = {CL_QUEUE_PROPERTIES, properties, CL_QUEUE_PRIORITY_KHR,
-                                        CL_QUEUE_PRIORITY_LOW_KHR, 0};
-    return create("create a queue", api.clCreateCommandQueueWithProperties, context, device, +list)
-        .disown();
-  }
-  return create("create a queue", api.clCreateCommandQueue, context, device, properties).disown();
 }
 
 }  // namespace lwstune

@@ -1,7 +1,9 @@
 #include "tuner/library/tuner_state.hpp"
 
 #include "common/opencl/device_info.hpp"
+#include "common/opencl/extensions.hpp"
 #include "common/opencl/library_file.hpp"
+#include "common/opencl/properties.hpp"
 #include "interceptor/apply/queue_gate.hpp"
 
 namespace lwstune {
@@ -25,11 +27,11 @@ Settings settings_of(const Options& options) {
   return settings;
 }
 
-Device device_of(cl_context context, cl_device_id handle) {
+Device device_of(cl_context context, cl_device_id handle, cl_command_queue queue) {
   open_opencl();
   if (context == nullptr || handle == nullptr)
     fail<UsageError>("a tuner needs a context and a device");
-  return {handle, describe(handle)};
+  return {handle, describe(handle), queue != nullptr ? properties_of(queue) : Properties{}};
 }
 
 }  // namespace
@@ -38,18 +40,20 @@ void open_opencl() {
   static std::once_flag once;
   std::call_once(once, [] {
     const std::vector<std::string> loaded = loaded_opencl_libraries();
-    open_loader(loaded.empty() ? default_loader : loaded.front());
-    interceptor_store_mutex = static_cast<std::recursive_timed_mutex*>(
-        api.clGetExtensionFunctionAddress(store_mutex_query));
+    open_loader(loaded.empty() ? "" : loaded.front());
+    interceptor_store_mutex =
+        static_cast<std::recursive_timed_mutex*>(ask_interceptor(store_mutex_query));
     bypass_interceptor();
   });
 }
 
-TunerState::TunerState(cl_context own_context, cl_device_id handle, Options chosen)
+TunerState::TunerState(cl_context own_context, cl_device_id handle, Options chosen,
+                       cl_command_queue queue)
     : options(std::move(chosen)),
       settings(settings_of(options)),
-      device(device_of(own_context, handle)),
+      device(device_of(own_context, handle, queue)),
       info(inspect(device)),
+      has_batch_modifier((scheduling_controls(handle) & arm::has_batch_modifier) != 0),
       context(share(own_context)),
       stores_(open_stores()) {
   if (options.split) QueueGate::enable();

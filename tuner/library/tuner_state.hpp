@@ -16,7 +16,7 @@ void open_opencl();
 // What all parts of a tuner share: its device, its options, and its stores behind one lock.
 class TunerState {
  public:
-  TunerState(cl_context context, cl_device_id handle, Options chosen);
+  TunerState(cl_context context, cl_device_id handle, Options chosen, cl_command_queue queue);
 
   void log(Severity severity, std::string_view message) const noexcept;
 
@@ -49,6 +49,7 @@ class TunerState {
   const Settings settings;
   const Device device;
   const DeviceInfo info;
+  const bool has_batch_modifier;
   const Handle<cl_context> context;
   const uint64_t tag = device_tag(device.facts.id.text);
   std::atomic<bool> specializes = false;

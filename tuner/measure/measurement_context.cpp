@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "common/opencl/build.hpp"
+#include "common/opencl/properties.hpp"
 
 namespace lwstune {
 namespace {
@@ -36,11 +37,10 @@ MeasurementContext::MeasurementContext(Device device, cl_context context, StepCa
     : device_(std::move(device)),
       shares_context_(context != nullptr),
       on_step_(std::move(on_step)) {
-  context_ = context != nullptr ? share(context)
-                                : create("create a context", api.clCreateContext, nullptr, 1U,
-                                         &device_.handle, nullptr, nullptr);
-  queue_ = create("create a profiling queue", api.clCreateCommandQueue, context_.get(),
-                  device_.handle, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+  context_ =
+      context != nullptr ? share(context) : create_context(device_.handle, device_.properties);
+  queue_ =
+      create_queue(context_.get(), device_.handle, CL_QUEUE_PROFILING_ENABLE, device_.properties);
 }
 
 Handle<cl_program> MeasurementContext::build(ProgramSpec spec) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/lower.hpp"
+#include "common/opencl/launch_call.hpp"
 #include "common/skip_launch.hpp"
 #include "tuner/transform/variants.hpp"
 
@@ -132,8 +133,10 @@ Handle<cl_kernel> make_kernel(cl_program program, const std::string& name) {
 
 PreparedLaunch prepare_launch(const MeasurementContext& measurement, cl_program program,
                               const Launch& launch, SharedMemory* shared) {
-  PreparedLaunch prepared{
-      .range = launch.range(), .baseline = baseline_of(launch), .name = launch.kernel};
+  PreparedLaunch prepared{.range = launch.range(),
+                          .baseline = baseline_of(launch),
+                          .name = launch.kernel,
+                          .own_batch = launch.captured ? launch.captured->batch : 0};
   try {
     ObjectMaker maker(measurement, prepared);
     for (const Memory& memory : launch.memory) {
@@ -173,6 +176,9 @@ void use_program(PreparedLaunch& prepared, cl_program program, const Candidate& 
       throw SkipLaunch(Reason::bad_workload,
                        fmt::format("cannot set args[{}]: {}", index, error_name(error)));
   }
+  // Arm's modifier is not carried over to a copy under `run`, so it is not here.
+  if (prepared.own_batch != 0 && !candidate.specialization)
+    set_batch_modifier(kernel.get(), prepared.own_batch);
   prepared.kernel = std::move(kernel);
 }
 

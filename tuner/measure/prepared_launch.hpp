@@ -18,6 +18,7 @@ struct PreparedLaunch {
   std::map<size_t, std::string> expected;  // By region, the output that its workload file gives.
   std::vector<Handle<cl_mem>> memory;      // The regions, and sub-buffers of them.
   std::vector<Handle<cl_sampler>> samplers;
+  int32_t own_batch = 0;  // The host's batch-size modifier.
 };
 
 // Throws SkipLaunch if there is no such kernel.

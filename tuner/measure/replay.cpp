@@ -31,7 +31,8 @@ Enqueued enqueue(const MeasurementContext& measurement, const PreparedLaunch& pr
                            nullptr,
                            0,
                            nullptr,
-                           launch.event.out()}
+                           launch.event.out(),
+                           prepared.own_batch}
                     .send(candidate);
   return launch;
 }

@@ -95,6 +95,8 @@ std::string edit_text(const Result& result, const ArgumentNames& names) {
                                        ? source_edits(*winner.specialization, result, names)
                                        : std::vector<std::string>{};
   if (winner.variant) edits.push_back("build with " + defines_text(winner));
+  if (winner.batch)
+    edits.push_back(fmt::format("set Arm's batch-size modifier to {}", *winner.batch));
   if (winner.local != result.config.shape.baseline) {
     edits.push_back(
         fmt::format("launch with a local work size of {}{}",
@@ -118,7 +120,7 @@ std::vector<Timing> timings_of(const Result& result, const LayeredStore& stores)
 std::string remark(const Timing& timing, const Result& result) {
   if (timing.status != Status::ok) return std::string(status_text(timing.status));
   if (result.outcome == Outcome::tuned && timing.candidate == result.candidate) return "winner";
-  return !timing.candidate.specialization && !timing.candidate.variant &&
+  return !timing.candidate.batch && !timing.candidate.specialization && !timing.candidate.variant &&
                  timing.candidate.local == result.config.shape.baseline
              ? "baseline"
              : "";
@@ -156,7 +158,9 @@ std::string candidates_text(const std::vector<Result>& results, const LayeredSto
       const Candidate& candidate = timing.candidate;
       table.add({timing.status == Status::unbuilt && candidate.specialization
                      ? ""
-                     : candidate_text({candidate.local, candidate.cover}),
+                     : candidate_text({.local = candidate.local,
+                                       .cover = candidate.cover,
+                                       .batch = candidate.batch}),
                  rewrites_text(candidate) + values_text(candidate), time_text(time),
                  time > Duration{} && result.baseline_time() > Duration{}
                      ? fmt::format("{:.2f}x", ratio(result.baseline_time(), time))
@@ -173,6 +177,7 @@ Json timings_json(const Result& result, const LayeredStore& stores) {
   for (const auto& [candidate, status, samples] : timings_of(result, stores)) {
     list.push_back({{"local", candidate.local},
                     {"split", candidate.cover == Cover::split},
+                    {"batch", candidate.batch ? Json(*candidate.batch) : Json()},
                     {"parameters", parameters_json(candidate)},
                     {"specialization", specialization_json(candidate)},
                     {"status", status},

@@ -136,6 +136,7 @@ Json results_json(const std::vector<Result>& results, const std::vector<DeviceFa
          {"baseline_local", result.config.shape.baseline},
          {"local", result.candidate.local},
          {"split", result.is_split()},
+         {"batch", result.candidate.batch ? Json(*result.candidate.batch) : Json()},
          {"parameters", parameters_json(result.candidate)},
          {"specialization", specialization_json(result.candidate)},
          {"size_gain",

@@ -240,4 +240,24 @@ SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t 
   return search(problem, meter, level, seed, strategy_for(problem, level));
 }
 
+Problem problem_after(Problem problem, const SearchResult& first) {
+  if (first.candidate != problem.baseline)
+    problem.original = std::exchange(problem.baseline, first.candidate);
+  problem.candidates.clear();
+  return problem;
+}
+
+SearchResult combined(SearchResult first, const SearchResult& second) {
+  first.landscape.add(second.landscape);
+  first.is_complete = first.is_complete && second.is_complete;
+  first.is_noisy = first.is_noisy || second.is_noisy;
+  if (second.reason == Reason::out_of_time && first.reason != Reason::none)
+    first.reason = second.reason;
+  if (second.reason != Reason::none) return first;
+  first.candidate = second.candidate;
+  first.reason = Reason::none;
+  first.comparison = second.comparison;
+  return first;
+}
+
 }  // namespace lwstune

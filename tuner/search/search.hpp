@@ -23,4 +23,8 @@ SearchResult search(const Problem& problem, Meter& meter, Level level, uint64_t 
 std::optional<Candidate> find_leader(const Problem& problem, Sampler& sampler,
                                      const Strategy& strategy);
 
+// For a second search, whose candidates must beat the first one's winner and then the baseline.
+Problem problem_after(Problem problem, const SearchResult& first);
+SearchResult combined(SearchResult first, const SearchResult& second);
+
 }  // namespace lwstune

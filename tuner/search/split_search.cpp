@@ -18,24 +18,12 @@ bool is_worth_splitting(const Problem& problem, const SearchResult& divisors) {
 
 SearchResult search_splits(const Problem& problem, Meter& meter, Level level, uint64_t seed,
                            SearchResult divisors) {
-  Problem splits = problem;
-  splits.baseline = divisors.candidate;
-  if (divisors.candidate != problem.baseline) splits.original = problem.baseline;
+  Problem splits = problem_after(problem, divisors);
   splits.candidates = candidates_of(split_sizes(problem.global, problem.limits), Cover::split);
   drop_sizes_past_crash(splits);
   // A CPU driver compiles for the local work size of each NDRange in a split, so try fewer.
   if (problem.type == DeviceType::cpu && level == Level::normal) level = Level::fast;
-  const SearchResult found = search(splits, meter, level, seed);
-  divisors.landscape.add(found.landscape);
-  divisors.is_complete = divisors.is_complete && found.is_complete;
-  divisors.is_noisy = divisors.is_noisy || found.is_noisy;
-  if (found.reason == Reason::out_of_time && divisors.reason != Reason::none)
-    divisors.reason = found.reason;
-  if (found.reason != Reason::none) return divisors;
-  divisors.candidate = found.candidate;
-  divisors.reason = Reason::none;
-  divisors.comparison = found.comparison;
-  return divisors;
+  return combined(std::move(divisors), search(splits, meter, level, seed));
 }
 
 }  // namespace lwstune

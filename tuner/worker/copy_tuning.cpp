@@ -87,8 +87,8 @@ class CopyTuning {
 
   bool admit() {
     const Launch& launch = first();
-    if (!launch.candidates.empty() || launch.arguments.empty() ||
-        !job_.program.identity.can_be_stored() ||
+    if ((launch.captured && launch.captured->is_recorded) || !launch.candidates.empty() ||
+        launch.arguments.empty() || !job_.program.identity.can_be_stored() ||
         !Candidate{launch.baseline}.can_cover(launch.global) ||
         std::ranges::max(launch.global) > longest_axis)
       return false;

@@ -19,9 +19,13 @@ const Installation& Installation::own() {
           .lexically_normal();
     };
     const fs::path own = locate(LWSTUNE_PRIVATE_DIR);
-    return Installation{
-        own / "lwstune-worker", own / "liblwstune-layer.so", own / "shim",
-        own / "shim-dev",       locate(LWSTUNE_CORPUS_DIR),  locate(LWSTUNE_BIN_DIR) / "lwstune"};
+    return Installation{own / "lwstune-worker",
+                        own / "liblwstune-layer.so",
+                        own / "shim",
+                        own / "shim-dev",
+                        locate(LWSTUNE_CORPUS_DIR),
+                        locate(LWSTUNE_BIN_DIR) / "lwstune",
+                        own / "liblwstune-audit.so"};
   }();
   return found;
 }
@@ -29,7 +33,9 @@ const Installation& Installation::own() {
 std::string Installation::without_interceptor(std::string_view list) const {
   std::string rest;
   for (const std::string_view entry : split(list, ':')) {
-    if (entry.starts_with(shim_folder.native()) || entry == layer.native()) continue;
+    if (entry.starts_with(shim_folder.native()) || entry == layer.native() ||
+        entry == audit.native())
+      continue;
     rest.append(entry).append(":");
   }
   if (!rest.empty()) rest.pop_back();

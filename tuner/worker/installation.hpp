@@ -12,6 +12,7 @@ struct Installation {
   fs::path shim_dev_folder;  // Holds libOpenCL.so.
   fs::path corpus;
   fs::path command;
+  fs::path audit;
 
   // That of the running `lwstune` command, or of the library that this code is in.
   static const Installation& own();

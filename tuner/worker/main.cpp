@@ -59,27 +59,36 @@ class Worker {
 
   Device pick_device() {
     if (devices_.empty()) {
-      const std::string loader = variable(internal::loader);
-      open_loader(loader.empty() ? default_loader : loader);
+      open_loader(variable(internal::loader));
       devices_ = all_devices();
     }
     const std::optional<Provenance> from =
         launches_.empty() ? std::nullopt : launches_.front().captured;
     if (from && subject_.device.empty()) {
-      if (engine_ && engine_->device().id == from->device) return {nullptr, engine_->device()};
       try {
-        return find_device(devices_, from->device, from->compute_units);
+        Device own = device_.facts.id == from->device
+                         ? device_
+                         : find_device(devices_, from->device, from->compute_units);
+        own.properties = from->properties;
+        return own;
       } catch (const Error&) {
         if (subject_.is_strict) throw;
       }
     }
-    return choose_device(devices_, subject_.device);
+    Device chosen = choose_device(devices_, subject_.device);
+    if (from && from->device == chosen.facts.id) chosen.properties = from->properties;
+    return chosen;
   }
 
   Engine& engine() {
     try {
       Device device = pick_device();
-      if (engine_ && engine_->device().id == device.facts.id) return *engine_;
+      // A program alone, without a launch, has no properties and is built under any.
+      if (engine_ && device_.facts.id == device.facts.id &&
+          (device_.properties == device.properties || launches_.empty() ||
+           launches_.front().kernel.empty()))
+        return *engine_;
+      device_ = device;
       // A CPU driver's binary lacks the code for the sizes that run after it is loaded.
       BuildElsewhere elsewhere;
       if (device.facts.type != DeviceType::cpu)
@@ -139,6 +148,7 @@ class Worker {
   std::vector<Launch> launches_;
   std::map<std::string, std::vector<Launch>> files_;
   std::vector<Device> devices_;
+  Device device_;  // The engine's.
   std::set<Values> variants_;
   std::map<std::pair<ProgramId, std::string>, KernelIds> ids_;
   std::optional<Engine> engine_;

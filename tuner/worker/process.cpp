@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "common/c_library.hpp"
 #include "common/error.hpp"
 #include "common/files.hpp"
 
@@ -110,7 +111,7 @@ int wait_for(pid_t child) {
 }
 
 std::string describe_ending(int status) {
-  if (WIFSIGNALED(status)) return sigdescr_np(WTERMSIG(status));
+  if (WIFSIGNALED(status)) return signal_text(WTERMSIG(status));
   return fmt::format("exit status {}", WEXITSTATUS(status));
 }
 

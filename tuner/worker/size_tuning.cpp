@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include "common/opencl/device_info.hpp"
+#include "common/opencl/extensions.hpp"
 #include "common/opencl/origin.hpp"
+#include "common/split.hpp"
+#include "tuner/search/batch_search.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/search/split_search.hpp"
 #include "tuner/search/variant_search.hpp"
@@ -61,8 +65,14 @@ class SizeTuning {
   // A split always needs the compiler's proof: a replay cannot show that it is safe, so --trust
   // does not waive it.
   bool may_split() {
-    return request_.may_split && first().fit == Fit::exact && first().candidates.empty() &&
-           !tuning_.result.trusted && job_.rules_out(facts_to_rule_out(Cover::split));
+    return request_.may_split && may_leave_divisors() &&
+           job_.rules_out(facts_to_rule_out(Cover::split));
+  }
+
+  bool is_recorded() const { return first().captured && first().captured->is_recorded; }
+  bool may_leave_divisors() const {
+    return first().fit == Fit::exact && first().candidates.empty() && !tuning_.result.trusted &&
+           !is_recorded();
   }
 
   // Tests the request's earlier winner again, without a search.
@@ -84,7 +94,14 @@ class SizeTuning {
   SearchResult search_all(Problem problem, Meter& meter) {
     if (first().space)
       return search_variants(problem, Variants(first()), meter, request_.level, request_.seed);
+    const Device& device = job_.work.measurement.device();
+    const bool is_non_uniform =
+        may_leave_divisors() && allows_non_uniform_groups(device, *first().program);
     set_candidates(problem, first().fit, first().candidates);
+    if (is_non_uniform)
+      std::ranges::copy(
+          candidates_of(non_dividing_sizes(problem.global, problem.limits), Cover::non_uniform),
+          std::back_inserter(problem.candidates));
     drop_sizes_past_crash(problem);
     SearchResult found;
     for (int searches = 0; searches == 0 || (is_doubtful_ && searches < most_noisy_searches &&
@@ -93,8 +110,11 @@ class SizeTuning {
       found = search(problem, meter, request_.level, request_.seed);
       is_doubtful_ = may_hide_gain(problem, found, first().usage.typical);
     }
-    if (!is_worth_splitting(problem, found) || !may_split()) return found;
-    found = search_splits(problem, meter, request_.level, request_.seed, std::move(found));
+    if (!is_non_uniform && is_worth_splitting(problem, found) && may_split())
+      found = search_splits(problem, meter, request_.level, request_.seed, std::move(found));
+    if ((scheduling_controls(device.handle) & arm::has_batch_modifier) != 0 && !is_recorded())
+      found = search_batches(problem, meter, request_.level,
+                             first().captured ? first().captured->batch : 0, std::move(found));
     is_doubtful_ = is_doubtful_ && found.reason == Reason::no_gain;
     return found;
   }

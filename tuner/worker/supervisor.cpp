@@ -32,19 +32,12 @@ Variables worker_variables(const std::optional<Origin>& origin) {
     }
     if (fs::exists(origin->loader)) variables[internal::loader] = origin->loader;
   }
-  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "OPENCL_LAYERS"}) {
     variables[name] = Installation::own().without_interceptor(variables[name]);
     if (variables[name].empty()) variables.erase(name);
   }
   variables[internal::mode] = "off";
   return variables;
-}
-
-void limit(int resource, rlim_t amount) {
-  rlimit limits{};
-  getrlimit(static_cast<__rlimit_resource_t>(resource), &limits);
-  limits.rlim_cur = std::min(amount, limits.rlim_max);
-  setrlimit(static_cast<__rlimit_resource_t>(resource), &limits);
 }
 
 // Moves a descriptor to 16 or above, so that the worker's dup2 calls cannot overwrite it.
@@ -90,8 +83,8 @@ void Supervisor::start(const std::optional<Origin>& origin) {
   worker_ = spawn({program_}, worker_variables(origin), [&] {
     setpgid(0, 0);  // Its own process group: Ctrl-C misses it, and a kill reaches its children.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    limit(RLIMIT_CORE, 0);
-    if (origin && origin->stack.count != 0) limit(RLIMIT_STACK, origin->stack.count);
+    set_soft_limit(RLIMIT_CORE, 0);
+    if (origin && origin->stack.count != 0) set_soft_limit(RLIMIT_STACK, origin->stack.count);
     dup2(nowhere.get(), STDIN_FILENO);
     dup2(nowhere.get(), STDOUT_FILENO);
     dup2(errors_.get(), STDERR_FILENO);

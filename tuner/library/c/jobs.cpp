@@ -73,3 +73,11 @@ lwstune_status lwstune_lookup_id(lwstune_tuner* tuner, const char* id, lwstune_s
     return local.has_value();
   });
 }
+
+lwstune_status lwstune_get_batch_modifier(lwstune_tuner* tuner, const char* id, int32_t* modifier) {
+  return guarded({tuner, id, modifier}, [&] {
+    const std::optional<int32_t> found = tuner->batch_modifier(id);
+    if (found) *modifier = *found;
+    return found.has_value();
+  });
+}

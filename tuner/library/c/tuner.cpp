@@ -70,6 +70,12 @@ lwstune_status lwstune_create(cl_context context, cl_device_id device,
   return lwstune_create_with_shipped(context, device, options, nullptr, tuner);
 }
 
+lwstune_status lwstune_create_for_queue(cl_command_queue queue, const lwstune_options* options,
+                                        const char* shipped_store, lwstune_tuner** tuner) {
+  return guarded({queue, tuner},
+                 [&] { *tuner = new lwstune_tuner(queue, options_of(options, shipped_store)); });
+}
+
 lwstune_status lwstune_attach(const lwstune_options* options, const char* shipped_store,
                               int specialize) {
   return guarded({}, [&] {
@@ -175,12 +181,5 @@ lwstune_status lwstune_save(lwstune_tuner* tuner, void** bytes, size_t* size) {
 lwstune_status lwstune_load(lwstune_tuner* tuner, const void* bytes, size_t size) {
   return guarded({tuner, bytes}, [&] {
     tuner->load({static_cast<const unsigned char*>(bytes), size});
-  });
-}
-
-lwstune_status lwstune_make_queue(cl_context context, cl_device_id device, int profiling,
-                                  int low_priority, cl_command_queue* queue) {
-  return guarded({queue}, [&] {
-    *queue = make_queue(context, device, {profiling != 0, low_priority != 0});
   });
 }

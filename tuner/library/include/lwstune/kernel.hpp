@@ -103,6 +103,7 @@ class LWSTUNE_API Kernel {
  private:
   friend class Tuner;
   friend class Operation;
+  friend class Recording;
 
   State& state() const;
 

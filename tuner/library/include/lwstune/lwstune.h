@@ -46,6 +46,7 @@ typedef struct lwstune_tuner lwstune_tuner;
 typedef struct lwstune_kernel lwstune_kernel;
 typedef struct lwstune_operation lwstune_operation;
 typedef struct lwstune_profiler lwstune_profiler;
+typedef struct lwstune_recording lwstune_recording;
 
 /* With `dims` of 0 it is NULL: the driver's choice. */
 typedef struct lwstune_size {
@@ -153,6 +154,13 @@ typedef struct lwstune_times {
   int64_t queued_ns, submitted_ns, run_ns;
 } lwstune_times;
 
+enum { LWSTUNE_HINT_NONE, LWSTUNE_HINT_HIGH, LWSTUNE_HINT_NORMAL, LWSTUNE_HINT_LOW };
+typedef struct lwstune_hints {
+  int performance, priority;
+  const uint32_t *kernel_batching, *deferred_flush, *compute_units, *job_slot;
+} lwstune_hints;
+
+enum { LWSTUNE_WAY_PLAIN, LWSTUNE_WAY_COMMAND_BUFFER, LWSTUNE_WAY_QUALCOMM };
 enum { LWSTUNE_OF_EVENT, LWSTUNE_OF_NAME, LWSTUNE_OF_CATEGORY, LWSTUNE_OF_ALL };
 
 /* Of this thread's last failure; the text lasts until its next. */
@@ -291,6 +299,28 @@ LWSTUNE_API lwstune_status lwstune_collect(lwstune_profiler* profiler,
                                            void (*take)(int kind, const char* name,
                                                         const lwstune_times* times, void* data),
                                            void* data);
+
+LWSTUNE_API lwstune_status lwstune_get_batch_modifier(lwstune_tuner* tuner, const char* id,
+                                                      int32_t* modifier);
+LWSTUNE_API lwstune_status lwstune_make_context(cl_device_id device, const lwstune_hints* hints,
+                                                cl_context* context);
+LWSTUNE_API lwstune_status lwstune_make_queue_with_hints(cl_context context, cl_device_id device,
+                                                         int profiling, const lwstune_hints* hints,
+                                                         cl_command_queue* queue);
+/* `options` and `shipped_store` may be NULL. */
+LWSTUNE_API lwstune_status lwstune_create_for_queue(cl_command_queue queue,
+                                                    const lwstune_options* options,
+                                                    const char* shipped_store,
+                                                    lwstune_tuner** tuner);
+
+LWSTUNE_API lwstune_status lwstune_create_recording(lwstune_tuner* tuner, cl_command_queue queue,
+                                                    lwstune_recording** recording);
+LWSTUNE_API void lwstune_release_recording(lwstune_recording* recording);
+LWSTUNE_API lwstune_status lwstune_add_launch(lwstune_recording* recording, lwstune_kernel* kernel,
+                                              const lwstune_range* range);
+/* `way` may be NULL. */
+LWSTUNE_API lwstune_status lwstune_replay(lwstune_recording* recording, uint32_t wait_count,
+                                          const cl_event* waits, cl_event* event, int* way);
 
 #ifdef __cplusplus
 }

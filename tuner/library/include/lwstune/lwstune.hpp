@@ -9,6 +9,8 @@
 #include <lwstune/kernel.hpp>
 #include <lwstune/operation.hpp>
 #include <lwstune/profiler.hpp>
+#include <lwstune/queues.hpp>
+#include <lwstune/recording.hpp>
 #if __cplusplus >= 202002L
 #include <span>
 #endif
@@ -91,7 +93,7 @@ class LWSTUNE_API Tuner {
   template <class Context, class Device, IfWraps<Context, cl_context> = 0>
   Tuner(const Context& context, const Device& device, Options options = {})
       : Tuner(context(), device(), std::move(options)) {}
-  // For the queue's context and device.
+  // For the queue's context and device. Launches are then timed with that queue's hints.
   explicit Tuner(Ref<cl_command_queue> queue, Options options = {});
   Tuner(Tuner&& other) noexcept;
   Tuner& operator=(Tuner&& other) noexcept;
@@ -156,6 +158,9 @@ class LWSTUNE_API Tuner {
   Size tune(std::string_view id, const Job& job);
   // The local work size that was imported or tuned for `id`, if any. Never tunes.
   std::optional<Size> lookup(std::string_view id);
+  // Arm's work-group batch-size modifier for `id`, on a device that has one. `tune` sets it on the
+  // job's kernel.
+  std::optional<int32_t> batch_modifier(std::string_view id);
   // Local work sizes by id, 3D as in Arm Compute Library. Imported sizes override tuned ones.
   SizeTable export_sizes();
   void import_sizes(const SizeTable& sizes);
@@ -183,6 +188,7 @@ class LWSTUNE_API Tuner {
 
  private:
   friend class Profiler;
+  friend class Recording;
   struct Parts;
   Parts& parts() const;
   void launch(cl_command_queue queue, const Kernel& kernel, const Range& range, const Waits& waits,
@@ -190,21 +196,5 @@ class LWSTUNE_API Tuner {
 
   std::unique_ptr<Parts> parts_;
 };
-
-struct QueueOptions {
-  bool profiling = false;
-  bool low_priority = false;  // Where the device has cl_khr_priority_hints.
-};
-
-// An in-order queue, which the caller releases.
-LWSTUNE_API cl_command_queue make_queue(cl_context context, cl_device_id device,
-                                        QueueOptions options = {});
-
-#ifdef CL_HPP_
-inline cl::CommandQueue make_queue(const cl::Context& context, const cl::Device& device,
-                                   QueueOptions options = {}) {
-  return cl::CommandQueue(make_queue(context(), device(), options));
-}
-#endif
 
 }  // namespace lwstune

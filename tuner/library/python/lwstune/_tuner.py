@@ -61,8 +61,7 @@ class Tuner:
         self.queue = queue
         self._handle = c.c_void_p()
         options = options_of(store, level, budget, nearest=nearest, split=split, trust=trust, use_service=use_service)
-        call("create_with_shipped", handle(queue.context), handle(queue.device), c.byref(options), path_of(shipped_store),
-             c.byref(self._handle))
+        call("create_for_queue", handle(queue), c.byref(options), path_of(shipped_store), c.byref(self._handle))
         self._destroy = weakref.finalize(self, library().lwstune_destroy, self._handle)
         call("set_specialize", self._handle, specialize)
 

@@ -1,20 +1,23 @@
 // An ICD that is PoCL with a scripted clock and faults. Kernels still run on PoCL.
-// FAKE_DRIVER_SCRIPT lists the rules, between spaces:
-//   fast=N      the clock: a work-item takes 4 ns in work-groups of N, 4 ns more for each halving
-//               and 1 ns for each doubling; a launch takes at least 1 µs, and follows the last one.
-//               With fast=argument, N is the kernel's last argument of four bytes
-//   host_fast=N   takes its place in test_host
-//   cost=NAME   a kernel that was built with -DNAME=V takes 1 + V times as long
-//   copies=F    a specialized copy takes F times as long; with copies=any, F is drawn from its
-//   source log=FILE    test_host's launches append the size of their work-groups to that file
+// FAKE_DRIVER_SCRIPT lists the rules, between spaces; vendors.cpp has more.
+//   fast=N       the clock: a work-item takes 4 ns in work-groups of N, 4 ns more for each halving
+//                and 1 ns for each doubling; a launch takes at least 1 µs, and follows the last
+//                one. With fast=argument, N is the kernel's last argument of four bytes
+//   host_fast=N  takes its place in the tests' hosts
+//   cost=NAME    a kernel that was built with -DNAME=V takes 1 + V times as long
+//   copies=F     a specialized copy takes F times as long; with copies=any, its source decides F
+//   log=FILE     a host's launches append the size of their work-groups to that file
 //   refuse=N  wrong=N  crash=N  kill=N  hang=N  lose=N    what befalls a launch in groups of N
-//   items refuse=copies   every specialized copy's launch is refused untimed=N   such a launch has
-//   timestamps of zero; reversed=N swaps them; N=all for every launch noisy=FILE  while that file
-//   exists, the times of fast=N scatter as on a busy device memory=N    buffers of over N bytes
-//   cannot be made, and reads of them fail version=N   is added to the driver's version
-//   binaries=refused   no binary loads
+//   refuse=copies   every specialized copy's launch is refused
+//   untimed=N    such a launch has timestamps of zero; reversed=N swaps them; N=all for all
+//   noisy=FILE   while that file exists, the times of fast=N scatter as on a busy device
+//   memory=N     buffers of over N bytes cannot be made, and reads of them fail
+//   version=N    is added to the driver's version
+//   binaries=refused     no binary loads
 //   binaries=forgetful   a binary's kernels know nothing of their arguments, as on Intel's runtime
-//   il=text     IL is accepted, and is OpenCL C
+//   il=text      IL is accepted, and is OpenCL C
+#include "tests/fake/driver.hpp"
+
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -34,9 +37,6 @@
 #include "common/text.hpp"
 
 namespace lwstune {
-namespace {
-
-cl_icd_dispatch real;
 
 std::string rule(const std::string& name) {
   for (const std::string& word : words(variable("FAKE_DRIVER_SCRIPT"))) {
@@ -44,6 +44,10 @@ std::string rule(const std::string& name) {
   }
   return {};
 }
+
+namespace {
+
+cl_icd_dispatch real;
 
 bool befalls(const std::string& name, size_t items) {
   const std::string script = ' ' + variable("FAKE_DRIVER_SCRIPT") + ' ';
@@ -70,7 +74,7 @@ std::map<cl_kernel, cl_uint>& last_arguments() {
 
 bool is_host() {
   const std::string_view name = program_invocation_short_name;
-  return name == "test_host" || name == "hook";
+  return name == "test_host" || name == "hook" || name == "test_finder";
 }
 
 template <class Function, class... Args>
@@ -110,12 +114,13 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
 }
 
 // Called under the lock.
-Launched schedule(cl_kernel kernel, size_t range, size_t group, double cost) {
+Launched schedule(bool has_hints, cl_kernel kernel, size_t range, size_t group, double cost) {
   if (rule("fast").empty()) return {group};
   static cl_ulong now = 1;
   static Random random(1);
-  const std::string fast =
-      is_host() && !rule("host_fast").empty() ? rule("host_fast") : rule("fast");
+  const std::string fast = has_hints && !rule("hinted_fast").empty() ? rule("hinted_fast")
+                           : is_host() && !rule("host_fast").empty() ? rule("host_fast")
+                                                                     : rule("fast");
   const double doublings =
       std::log2(static_cast<double>(group) /
                 (fast == "argument" ? last_arguments()[kernel] : std::stod(fast)));
@@ -141,10 +146,16 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size
   const cl_int error = real.clEnqueueNDRangeKernel(queue, kernel, dims, offset, range.data(), local,
                                                    count, waits, event);
   if (error != CL_SUCCESS) return error;
-  if (!rule("log").empty() && is_host()) append_file(rule("log"), std::to_string(items) + ' ');
-  const double cost = cost_of(queue, kernel);
+  if (!rule("log").empty() && is_host())
+    append_file(rule("log"),
+                std::to_string(items) +
+                    (batch_of(kernel) != 0 ? '/' + std::to_string(batch_of(kernel)) : "") + ' ');
+  const double cost =
+      cost_of(queue, kernel) *
+      (rule("batch").empty() ? 1 : 1 + std::abs(batch_of(kernel) - std::stod(rule("batch"))));
+  const bool has_hints = is_hinted(queue);
   const std::lock_guard guard(lock);
-  const Launched launched = schedule(kernel, range.items(), items, cost);
+  const Launched launched = schedule(has_hints, kernel, range.items(), items, cost);
   if (event != nullptr) launches()[*event] = launched;
   return error;
 }
@@ -237,6 +248,7 @@ void* pocl() {
         reinterpret_cast<uintptr_t>(&table) % static_cast<uintptr_t>(getpagesize());
     mprotect(reinterpret_cast<char*>(&table) - into_page, into_page + sizeof table,
              PROT_READ | PROT_WRITE);
+    add_vendors_extensions(table);
     real = table;
     table.clEnqueueNDRangeKernel = launch;
     table.clWaitForEvents = wait;
@@ -248,6 +260,7 @@ void* pocl() {
     table.clCreateProgramWithBinary = from_binary;
     if (rule("binaries") == "forgetful") table.clGetKernelArgInfo = argument_info;
     if (!rule("il").empty()) table.clCreateProgramWithIL = from_il;
+    add_recordings(table);
     return opened;
   }();
   return library;
