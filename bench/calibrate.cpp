@@ -78,7 +78,7 @@ void print_prior(const std::string& name, const Prior& prior) {
 
 class Calibration {
  public:
-  void add(const Recording& sampled, const Recording& judged) {
+  void add(const RecordedTimings& sampled, const RecordedTimings& judged) {
     const Rule& acl = *std::ranges::find(rules(), "acl-normal", &Rule::name);
     for (const RecordedLaunch& launch : sampled.launches) {
       if (is_set_aside(launch.kernel)) continue;

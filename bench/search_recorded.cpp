@@ -13,14 +13,14 @@ namespace {
 
 constexpr int seeds = 20;
 
-Judgement judge(const Recording& recording, const RecordedLaunch& launch, const Size& pick) {
+Judgement judge(const RecordedTimings& recording, const RecordedLaunch& launch, const Size& pick) {
   const Landscape& landscape = twin_of(launch, recording);
   return {median(landscape.find({pick})->samples),
           median(landscape.find({launch.shape.baseline})->samples), landscape.best_time()};
 }
 
-void compare(benchmark::State& state, const Rule& rule, bool set_aside, const Recording& sampled,
-             const Recording& judged) {
+void compare(benchmark::State& state, const Rule& rule, bool set_aside,
+             const RecordedTimings& sampled, const RecordedTimings& judged) {
   Tally tally;
   Random random(1);
   while (state.KeepRunning()) {
@@ -41,9 +41,9 @@ void compare(benchmark::State& state, const Rule& rule, bool set_aside, const Re
 
 void add_benchmarks(const std::vector<std::string>& operands) {
   const fs::path own = fs::path(LWSTUNE_SOURCE_DIR) / "bench/recordings";
-  static const Recording sampled =
+  static const RecordedTimings sampled =
       read_recording(operands.empty() ? own / "h100.json" : fs::path(operands.front()));
-  static const Recording judged =
+  static const RecordedTimings judged =
       read_recording(operands.empty() ? own / "h100-judge.json" : fs::path(operands.back()));
   benchmark::AddCustomContext("device", sampled.device.name);
   for (const bool set_aside : {true, false}) {

@@ -67,7 +67,7 @@ void Tally::report(benchmark::State& state) const {
   state.counters["worst"] = worst;
 }
 
-const Landscape& twin_of(const RecordedLaunch& launch, const Recording& other) {
+const Landscape& twin_of(const RecordedLaunch& launch, const RecordedTimings& other) {
   for (const RecordedLaunch& twin : other.launches) {
     if (twin.kernel == launch.kernel && twin.shape == launch.shape &&
         twin.landscape.timings.size() == launch.landscape.timings.size()) {

@@ -42,6 +42,6 @@ class Tally {
 };
 
 // The same launch in another recording.
-const Landscape& twin_of(const RecordedLaunch& launch, const Recording& other);
+const Landscape& twin_of(const RecordedLaunch& launch, const RecordedTimings& other);
 
 }  // namespace lwstune

@@ -43,8 +43,8 @@ RecordedLaunch read_launch(const Field& field, size_t device_multiple) {
   return launch;
 }
 
-Recording read_document(const Field& top) {
-  Recording recording;
+RecordedTimings read_document(const Field& top) {
+  RecordedTimings recording;
   const Field device = top.at("device");
   recording.device.name = device.at("name").text();
   recording.device.type = device.at("type").name<DeviceType>();
@@ -60,7 +60,7 @@ Recording read_document(const Field& top) {
 
 }  // namespace
 
-Recording read_recording(const fs::path& file) {
+RecordedTimings read_recording(const fs::path& file) {
   const std::string text = read_file(file, largest_recording);
   try {
     return read_document(Field(parse_document(text)));
@@ -71,7 +71,7 @@ Recording read_recording(const fs::path& file) {
   }
 }
 
-std::string format_recording(const Recording& recording) {
+std::string format_recording(const RecordedTimings& recording) {
   const auto& launches = recording.launches;
   const size_t multiple = launches.empty() ? 1 : launches.front().landscape.preferred_multiple;
   const Json device = {{"name", recording.device.name},

@@ -16,12 +16,12 @@ struct RecordedLaunch {
 };
 
 // Timings recorded on one device, as `lwstune replay` reads them; docs/search.md has the format.
-struct Recording {
+struct RecordedTimings {
   DeviceFacts device;
   std::vector<RecordedLaunch> launches;
 };
 
-Recording read_recording(const fs::path& file);
-std::string format_recording(const Recording& recording);
+RecordedTimings read_recording(const fs::path& file);
+std::string format_recording(const RecordedTimings& recording);
 
 }  // namespace lwstune

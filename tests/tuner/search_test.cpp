@@ -187,8 +187,8 @@ TEST(Search, OutOfTimeIsNotNothingToGain) {
 
 // On kernels that the priors were not fitted to, and judged by a second recording.
 TEST(Search, KeepsItsQualityOnARecordedGpu) {
-  const Recording sampled = read_recording(source_dir / "bench/recordings/h100.json");
-  const Recording judged = read_recording(source_dir / "bench/recordings/h100-judge.json");
+  const RecordedTimings sampled = read_recording(source_dir / "bench/recordings/h100.json");
+  const RecordedTimings judged = read_recording(source_dir / "bench/recordings/h100-judge.json");
   for (const auto& [level, least] :
        {std::pair{Level::fast, 0.94}, {Level::normal, 0.975}, {Level::wide, 0.98}}) {
     double logs = 0;

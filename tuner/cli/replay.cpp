@@ -16,7 +16,7 @@ double share_of_best(const Landscape& recorded, const Candidate& candidate) {
 }
 
 int replay(const Invocation& call) {
-  const Recording recording = read_recording(call.operands.front());
+  const RecordedTimings recording = read_recording(call.operands.front());
   Json list = Json::array();
   Table table(
       {"kernel", "global", "local", ">gain", ">of best", ">sizes", ">launches", ">device time"});
