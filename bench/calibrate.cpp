@@ -2,6 +2,7 @@
 //   calibrate [RECORDINGS_FOLDER [GENERATIONS]]
 // It starts from a neutral prior and is seeded, so the same recordings give the same numbers. It
 // never sees the kernels that are set aside.
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -3,6 +3,9 @@
 // itself.
 //   [LWSTUNE_DEVICE=...] sweep_inside [--benchmark_...]
 #include "bench/judge.hpp"
+
+#include <span>
+
 #include "bench/main.hpp"
 #include "bench/set_aside.hpp"
 #include "common/opencl/events.hpp"

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+
 #include "common/names.hpp"
 #include "common/size.hpp"
 #include "common/specialization.hpp"

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <vector>
+
 #include "common/candidate.hpp"
 #include "common/skip_launch.hpp"
 

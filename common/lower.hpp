@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "common/candidate.hpp"
 #include "common/program.hpp"
 

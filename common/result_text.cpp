@@ -1,5 +1,7 @@
 #include "common/result_text.hpp"
 
+#include <fmt/format.h>
+
 #include "common/lower.hpp"
 #include "common/text.hpp"
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <mutex>
 #include <utility>
+
 #include "common/state_mutex.hpp"
 
 namespace lwstune {

@@ -1,5 +1,7 @@
 #include "common/opencl/kernel_ids.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "common/flatten.hpp"

@@ -1,5 +1,6 @@
 #include "common/opencl/launch_call.hpp"
 #include <atomic>
+
 #include "common/opencl/extensions.hpp"
 
 namespace lwstune {

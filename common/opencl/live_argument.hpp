@@ -1,6 +1,7 @@
 #pragma once
 
 #include <variant>
+
 #include "common/opencl/opencl.hpp"
 #include "common/workload.hpp"
 

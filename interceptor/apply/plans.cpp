@@ -1,5 +1,7 @@
 #include "interceptor/apply/plans.hpp"
 
+#include <algorithm>
+
 #include "common/state_mutex.hpp"
 #include "interceptor/apply/nearest.hpp"
 #include "interceptor/apply/queue_gate.hpp"

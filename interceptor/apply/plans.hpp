@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <memory>
+
 #include "common/result.hpp"
 #include "interceptor/apply/nearest.hpp"
 

@@ -1,6 +1,7 @@
 #include "interceptor/capture/capturer.hpp"
 
 #include <thread>
+
 #include "common/skip_launch.hpp"
 #include "interceptor/capture/host_memory.hpp"
 #include "store/formats/image_names.hpp"

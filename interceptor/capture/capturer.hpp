@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+
 #include "common/opencl/unfinished.hpp"
 #include "common/settings.hpp"
 #include "interceptor/capture/snapshot.hpp"

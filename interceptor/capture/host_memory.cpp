@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include "common/files.hpp"
 #include "common/text.hpp"

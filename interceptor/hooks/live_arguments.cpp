@@ -1,6 +1,7 @@
 #include "interceptor/hooks/live_arguments.hpp"
 
 #include <cstring>
+
 #include "common/skip_launch.hpp"
 #include "interceptor/hooks/callbacks.hpp"
 

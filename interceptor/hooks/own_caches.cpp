@@ -1,5 +1,6 @@
 #include "interceptor/hooks/own_caches.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "common/opencl/launch_call.hpp"
 #include "interceptor/hooks/watchlist.hpp"
 

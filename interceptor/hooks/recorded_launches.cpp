@@ -1,6 +1,7 @@
 #include "interceptor/hooks/recorded_launches.hpp"
 
 #include <bit>
+
 #include "interceptor/hooks/launch.hpp"
 #include "interceptor/hooks/live_arguments.hpp"
 #include "interceptor/hooks/pending.hpp"

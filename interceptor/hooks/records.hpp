@@ -4,7 +4,6 @@
 #include <atomic>
 #include <map>
 #include <memory>
-
 #include <vector>
 
 #include "common/opencl/extensions.hpp"

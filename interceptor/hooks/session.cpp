@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <atomic>
 #include <map>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+
 #include "store/database/layered_store.hpp"
 
 namespace lwstune {

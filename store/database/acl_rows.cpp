@@ -1,6 +1,7 @@
 #include "store/database/acl_rows.hpp"
 
 #include <set>
+
 #include "common/text.hpp"
 
 namespace lwstune {

@@ -1,5 +1,6 @@
 #include "store/database/layered_store.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 

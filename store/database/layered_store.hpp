@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "common/settings.hpp"
 #include "store/database/store.hpp"
 

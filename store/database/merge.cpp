@@ -1,5 +1,6 @@
 #include "store/database/merge.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "store/database/acl_rows.hpp"

@@ -2,6 +2,7 @@
 #include "store/database/acl_rows.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace lwstune {
 namespace {

@@ -1,5 +1,8 @@
 #include "store/database/schema.hpp"
+
+#include <fmt/format.h>
 #include <map>
+
 #include "common/text.hpp"
 
 namespace lwstune {

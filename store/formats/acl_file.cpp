@@ -1,11 +1,13 @@
 #include "store/formats/acl_file.hpp"
 
 #include <csv.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <set>
+
 #include "common/error.hpp"
 #include "common/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "common/size.hpp"
 #include "common/units.hpp"
 

@@ -1,6 +1,8 @@
 #include "store/formats/t1_file.hpp"
 
+#include <algorithm>
 #include <cmath>
+
 #include "common/element.hpp"
 #include "common/expression.hpp"
 #include "common/text.hpp"

@@ -1,5 +1,6 @@
 #include "store/formats/workload_arguments.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "common/expression.hpp"

@@ -1,5 +1,6 @@
 #include "store/formats/workload_space.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace lwstune {

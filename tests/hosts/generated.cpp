@@ -1,6 +1,7 @@
 // `generated SEED` makes up a program and a way of using it, and prints checksums of its memory.
 // `generated SEED,later` is the same program on another day: its inputs are wilder, and it does
 // things with its arguments that a tuning pass has not seen.
+#include <array>
 #include <cmath>
 #include <future>
 #include <random>

@@ -1,6 +1,8 @@
 // Scenarios with command buffers and vendors' extensions.
 #include <dlfcn.h>
 
+#include <array>
+
 #include "tests/hosts/host.hpp"
 
 namespace {

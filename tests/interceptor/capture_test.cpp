@@ -1,4 +1,7 @@
 #include "store/formats/workload_file.hpp"
+
+#include <algorithm>
+
 #include "store/spool/spool.hpp"
 #include "tests/support.hpp"
 

@@ -1,4 +1,8 @@
 #include "store/formats/json.hpp"
+
+#include <algorithm>
+#include <span>
+
 #include "store/formats/workload_file.hpp"
 #include "store/spool/journal.hpp"
 #include "tests/support.hpp"

@@ -1,4 +1,7 @@
 #include "store/formats/json.hpp"
+
+#include <algorithm>
+
 #include "tests/support.hpp"
 
 namespace lwstune {

@@ -1,5 +1,7 @@
 #include "tuner/analysis/signature.hpp"
 
+#include <algorithm>
+
 #include "common/skip_launch.hpp"
 
 namespace lwstune {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 
 #include "common/element.hpp"
 #include "common/opencl/program_id.hpp"

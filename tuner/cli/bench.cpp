@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "tuner/cli/tuning.hpp"
 
 #include <set>

@@ -1,7 +1,6 @@
 #include "tuner/cli/command.hpp"
 
 #include <cstdio>
-
 #include <fstream>
 
 #include <unistd.h>

@@ -1,6 +1,9 @@
 
 
 #include "store/database/filter.hpp"
+
+#include <algorithm>
+
 #include "store/database/layered_store.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/report/side_by_side.hpp"

@@ -1,4 +1,8 @@
 #include <set>
+
+#include <fmt/format.h>
+#include <algorithm>
+
 #include "store/database/acl_rows.hpp"
 #include "store/database/layered_store.hpp"
 #include "store/database/merge.hpp"

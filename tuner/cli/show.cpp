@@ -1,4 +1,7 @@
 #include "store/database/filter.hpp"
+
+#include <algorithm>
+
 #include "store/database/layered_store.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/report/candidates.hpp"

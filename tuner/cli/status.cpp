@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "tuner/cli/command.hpp"
 
 #include "common/text.hpp"

@@ -3,9 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <set>
-
 #include <algorithm>
+#include <set>
 
 #include "common/result_text.hpp"
 #include "common/statistics.hpp"

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 
-#include <charconv>
 #include "tuner/cli/injection.hpp"
 
 #include "common/stopwatch.hpp"

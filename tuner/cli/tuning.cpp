@@ -1,5 +1,6 @@
 #include "tuner/cli/tuning.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "common/result_text.hpp"

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <optional>
-
 #include <functional>
+#include <optional>
 
 #include "common/files.hpp"
 #include "common/id.hpp"

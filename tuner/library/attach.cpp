@@ -1,8 +1,11 @@
 #include <dlfcn.h>
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <unistd.h>
+#include <algorithm>
 #include <lwstune/attach.hpp>
+#include <mutex>
 
 #include "common/internal_variables.hpp"
 #include "common/opencl/library_file.hpp"

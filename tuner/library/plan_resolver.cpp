@@ -1,8 +1,7 @@
 #include "tuner/library/plan_resolver.hpp"
 
-#include <thread>
-
 #include <algorithm>
+#include <thread>
 
 #include "common/opencl/events.hpp"
 #include "common/opencl/origin.hpp"
@@ -171,7 +170,7 @@ void PlanResolver::hand_to_service(RegisteredKernel& entry, Launch launch) {
   const Shape shape = launch.shape();
   launch.captured = provenance(state_.device.facts, entry.ids);
   launch.captured->properties = state_.device.properties;
-  capturer_.publish(capture_folder(entry.config(shape)), "library", std::move(launch));
+  capturer_.publish(capture_folder(entry.config(shape)), "library", launch);
   state_.count(&Activity::handed_to_service);
   postpone(entry, shape, service_interval, true);
 }

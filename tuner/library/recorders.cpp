@@ -1,5 +1,7 @@
 #include "tuner/library/recorders.hpp"
 
+#include <span>
+
 #include <dlfcn.h>
 
 #include "common/opencl/devices.hpp"

@@ -2,6 +2,7 @@
 
 #include <lwstune/kernel.hpp>
 #include <mutex>
+
 #include "common/opencl/live_argument.hpp"
 #include "interceptor/apply/guarded_launcher.hpp"
 #include "interceptor/apply/program_plans.hpp"

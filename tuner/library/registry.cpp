@@ -1,6 +1,8 @@
 #include "tuner/library/registry.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "common/lower.hpp"
 #include "common/opencl/origin.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+
 #include "tuner/worker/engine.hpp"
 
 #include "tuner/library/tuner_state.hpp"

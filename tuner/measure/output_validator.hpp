@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "tuner/measure/prepared_launch.hpp"
 
 namespace lwstune {

@@ -1,7 +1,6 @@
 #include "tuner/measure/peaks.hpp"
 
 #include <algorithm>
-
 #include <bit>
 
 #include "common/opencl/build.hpp"

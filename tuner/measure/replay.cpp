@@ -1,6 +1,7 @@
 #include "tuner/measure/replay.hpp"
 
 #include <cmath>
+
 #include "common/opencl/events.hpp"
 #include "common/opencl/launch_call.hpp"
 #include "common/result_text.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "tuner/measure/candidate_programs.hpp"
 #include "tuner/measure/output_validator.hpp"
 #include "tuner/search/meter.hpp"

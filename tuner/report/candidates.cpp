@@ -1,5 +1,7 @@
 #include "tuner/report/candidates.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "common/element.hpp"

@@ -1,8 +1,10 @@
 #include "tuner/report/listing.hpp"
 
 #include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "store/formats/json.hpp"
@@ -73,7 +75,10 @@ Table results_table(const std::vector<Result>& results, Duration total) {
         global_text(result.config),
         result.candidate.variant ? "reference" : size_text(result.config.shape.baseline),
         time_text(result.baseline_time()),
-        is_tuned ? candidate_text({result.candidate.local, result.candidate.cover}) : "",
+        is_tuned ? candidate_text({.local = result.candidate.local,
+                                   .cover = result.candidate.cover,
+                                   .batch = result.candidate.batch})
+                 : "",
         is_tuned ? time_text(result.comparison.tuned) : "",
         verdict_text(result)};
     if (has_trials) row.push_back(result.in_program ? gain_text(*result.in_program) : "");

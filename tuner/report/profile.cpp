@@ -1,8 +1,8 @@
 #include "tuner/report/profile.hpp"
 
 #include <algorithm>
-
 #include <set>
+#include <span>
 
 #include "common/result_text.hpp"
 #include "common/text.hpp"
@@ -19,6 +19,11 @@ Duration median_of(const std::vector<Stamps>& all, Duration (Stamps::*part)() co
   std::vector<Duration> times;
   for (const Stamps& stamps : all) times.push_back((stamps.*part)());
   return median(std::move(times));
+}
+
+std::string state_text(const Result& result) {
+  if (result.outcome == Outcome::pending) return "not tuned";
+  return std::string(result.outcome == Outcome::tuned ? "tuned" : explain(result.reason).words);
 }
 
 using Rules = std::map<std::tuple<DeviceId, std::string, std::string>, std::vector<Result>>;
@@ -60,6 +65,12 @@ ProgramProfile::ProgramProfile(const Journal& journal, const LayeredStore& store
     total_ += row.total;
     rows_.push_back(std::move(row));
   }
+  for (size_t at = 0; at < journal.launches.size(); ++at) {
+    const Result& seen = journal.launches[at];
+    const auto group = groups.lower_bound({at, Size()});
+    if (seen.usage.launches > 0 && (group == groups.end() || group->first.first != at))
+      untimed_.emplace_back(stored_for(seen, stores, rules)).usage = seen.usage;
+  }
   std::ranges::stable_sort(rows_, std::greater(), &Row::total);
   for (const Row& row : rows_)
     untuned_shares_[row.result.config.kernel] +=
@@ -88,15 +99,16 @@ std::string ProgramProfile::text() const {
       folded += share(row);
       continue;
     }
-    const std::string state =
-        result.outcome == Outcome::pending
-            ? "not tuned"
-            : std::string(result.outcome == Outcome::tuned ? "tuned"
-                                                           : explain(result.reason).words);
+
     table.add({kernel, result.config.shape.global.text(), size_text(row.local),
                std::to_string(row.launches), format_duration(row.total),
                fmt::format("{:.1f}%", 100 * share(row)), format_duration(row.median),
-               format_duration(row.queued), format_duration(row.submitted), state});
+               format_duration(row.queued), format_duration(row.submitted), state_text(result)});
+  }
+  for (const Result& result : std::span(untimed_).first(std::min(untimed_.size(), most_rows))) {
+    table.add({result.config.kernel, result.config.shape.global.text(), "",
+               std::to_string(result.usage.launches), "not timed", "", "", "", "",
+               state_text(result)});
   }
   std::string text = table.text();
   if (rows_.size() > most_rows)
@@ -128,10 +140,20 @@ std::string ProgramProfile::json() const {
                     {"outcome", result.outcome},
                     {"wants_tuning", wants_tuning(row)}});
   }
+  Json untimed = Json::array();
+  for (const Result& result : untimed_) {
+    untimed.push_back({{"device", result.device},
+                       {"config_id", result.config_id},
+                       {"kernel", result.config.kernel},
+                       {"global", result.config.shape.global},
+                       {"launches", result.usage.launches},
+                       {"outcome", result.outcome}});
+  }
   return dump({{"launches", journal_.trace.size()},
                {"total_ns", total_.count()},
                {"program", time_shares_json(shares_)},
-               {"kernels", list}}) +
+               {"kernels", list},
+               {"untimed", untimed}}) +
          '\n';
 }
 

@@ -33,6 +33,8 @@ class ProgramProfile {
   const Journal& journal_;
   TimeShares shares_;
   std::vector<Row> rows_;  // Most device time first.
+  // Configurations of which no launch has a time of its own, such as those in a command buffer.
+  std::vector<Result> untimed_;
   Duration total_{};
   std::map<std::string, double> untuned_shares_;  // By kernel.
 };

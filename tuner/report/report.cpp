@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <set>
 #include <span>
 

@@ -1,5 +1,6 @@
 #include "tuner/report/side_by_side.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/result_text.hpp"

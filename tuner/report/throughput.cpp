@@ -1,8 +1,7 @@
 #include "tuner/report/throughput.hpp"
 
-#include <cmath>
-
 #include <algorithm>
+#include <cmath>
 
 #include "common/text.hpp"
 #include "tuner/report/listing.hpp"

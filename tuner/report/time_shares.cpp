@@ -1,5 +1,7 @@
 #include "tuner/report/time_shares.hpp"
 
+#include <algorithm>
+
 #include "store/formats/json.hpp"
 
 namespace lwstune {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <vector>
+
 #include "tuner/search/gaussian_process.hpp"
 
 namespace lwstune {

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <set>
+
 #include "common/names.hpp"
 #include "common/opencl/device_info.hpp"
 #include "tuner/library/c/support.hpp"

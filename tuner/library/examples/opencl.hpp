@@ -5,6 +5,8 @@
 #define CL_HPP_ENABLE_EXCEPTIONS
 #include <CL/opencl.hpp>
 
+#include <vector>
+
 namespace example {
 
 // A GPU if there is one.
