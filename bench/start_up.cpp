@@ -77,7 +77,7 @@ void add_benchmarks(const std::vector<std::string>& /*operands*/) {
   add("start-up",
       [id = device.facts.id, binary](benchmark::State& state) { compare(state, id, binary); })
       ->ArgNames({"results", "programs"})
-      ->ArgsProduct({{10'000, 100'000}, {100, 1}})
+      ->ArgsProduct({{1'000, 10'000, 100'000}, {100, 1}})
       ->Iterations(61)
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond);

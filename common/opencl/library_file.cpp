@@ -82,8 +82,8 @@ std::vector<std::string> loaded_opencl_libraries() {
   };
   dl_iterate_phdr(note, &paths);
   std::erase_if(paths, [](const std::string& path) { return !is_opencl_name(path); });
-  std::ranges::stable_partition(
-      paths, [](const std::string& path) { return contains(path, "/lwstune/shim"); });
+  std::stable_partition(paths.begin(), paths.end(),
+                        [](const std::string& path) { return contains(path, "/lwstune/shim"); });
   return paths;
 }
 

@@ -106,11 +106,12 @@ TEST_F(Exports, AreOnlyTheEntryPoints) {
         .out;
   };
   EXPECT_EQ(symbols("liblwstune-layer.so"),
-            "clDeinitLayer\nclGetLayerInfo\nclInitLayer\nclInitLayerWithProperties\n");
+            "clDeinitLayer\nclGetLayerInfo\nclInitLayer\nclInitLayerWithProperties\n"
+            "lwstuneHookExtension\n");
   const std::string shim = symbols("shim/libOpenCL.so.1");
   EXPECT_THAT(shim, HasSubstr("clEnqueueNDRangeKernel@@OPENCL_1.0"));
   for (const std::string_view name : split(trimmed(shim), '\n')) {
-    EXPECT_TRUE(name.starts_with("cl") || name.starts_with("OPENCL_")) << name;
+    EXPECT_TRUE(name.starts_with("cl") || name.starts_with("OPENCL_") || name == "QCOM") << name;
   }
 }
 
