@@ -24,10 +24,11 @@ width, height = map(int, sys.argv[1:] or (1280, 720))
 context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
 program = cl.Program(context, SOURCE).build("-DRADIUS=1")
+blur, edges = program.blur, program.edges
 image = np.random.default_rng(1).random(width * height, np.float32)
 sharp, soft, found = (cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=image) for _ in range(3))
 for _frame in range(20):
-    program.blur(queue, (width, height), (1, 16), sharp, soft, np.int32(width), np.int32(height))
-    program.edges(queue, (width, height), (1, 16), soft, found, np.int32(width), np.int32(height))
+    blur(queue, (width, height), (1, 16), sharp, soft, np.int32(width), np.int32(height))
+    edges(queue, (width, height), (1, 16), soft, found, np.int32(width), np.int32(height))
     cl.enqueue_copy(queue, image, found)
 print(hashlib.sha256(image.tobytes()).hexdigest()[:16])
