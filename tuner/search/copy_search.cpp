@@ -1,6 +1,7 @@
 #include "tuner/search/copy_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/lower.hpp"
 #include "tuner/search/search.hpp"
