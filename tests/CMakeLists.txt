@@ -34,6 +34,7 @@ lwstune_expose(lwstune_tests tests)
 lwstune_expose(lwstune_tests bench)
 # The time goes into the programs under test, so optimizing the tests would only slow the build.
 target_compile_options(lwstune_tests PRIVATE -O0)
+set_target_properties(lwstune_tests PROPERTIES UNITY_BUILD ${LWSTUNE_UNITY})
 target_precompile_headers(lwstune_tests PRIVATE
   <filesystem> <future> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
 target_link_libraries(lwstune_tests PRIVATE

@@ -1,3 +1,5 @@
+set(CMAKE_UNITY_BUILD ${LWSTUNE_UNITY})
+
 lwstune_part(lwstune_analysis tuner/analysis USES lwstune_runtime)
 
 lwstune_part(lwstune_transform tuner/transform USES lwstune_core)

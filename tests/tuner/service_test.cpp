@@ -112,7 +112,7 @@ TEST_F(Service, ABusyDeviceIsTriedAgainAndNothingDoubtfulIsStored) {
 TEST_F(Service, ADeviceWithoutRoomIsTriedAgain) {
   fake("memory=4000000");
   lwstune("run --capture --no-binaries", host("plain"));
-  serve();
+  serve("--when-busy --retry 2s");
   await("retries");
   EXPECT_EQ(result_of("twist").reason, Reason::out_of_memory);
   EXPECT_EQ(status()["queue"], 1);

@@ -13,7 +13,7 @@ namespace {
 constexpr std::array<size_t, 5> most_variants{0, 32, 100, 300, SIZE_MAX};
 constexpr size_t first_samples = 4;
 // A variant this much slower than the best gets only two samples, of which the first warms it up.
-constexpr double hopeless = 1.5;
+constexpr double hopeless_variant = 1.5;
 constexpr size_t finalists = 4;
 constexpr size_t final_rounds = 8;
 
@@ -47,7 +47,7 @@ class VariantSearch : public Explorer {
   std::optional<Duration> measure(const Candidate& candidate) {
     for (size_t taken = 0; taken < first_samples && sampler_.take(candidate); ++taken) {
       if (taken > 0 &&
-          ratio(sampler_.estimate(candidate), sampler_.estimate(*next_leader())) > hopeless)
+          ratio(sampler_.estimate(candidate), sampler_.estimate(*next_leader())) > hopeless_variant)
         break;
     }
     if (sampler_.status(candidate) != Status::ok) return std::nullopt;
