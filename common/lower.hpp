@@ -23,6 +23,8 @@ class Lowered {
   // One of the NDRanges to enqueue; they do not overlap. In a split, the pieces at the edges come
   // first and the piece with the whole work-groups last.
   NDRange range(unsigned index) const { return split_axes_ == 0 ? whole_ : piece(index); }
+  // The one NDRange of a launch that is not split, without the cost of a copy.
+  const NDRange& whole() const { return whole_; }
 
  private:
   friend Lowered lower(const NDRange& launch, const Candidate& candidate);

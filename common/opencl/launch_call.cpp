@@ -26,7 +26,7 @@ Sent LaunchCall::send_lowered(const Candidate& candidate) const {
 Sent LaunchCall::send_ranges(const Candidate& candidate) const {
   const Lowered lowered = lower(range(), candidate);
   if (lowered.range_count() > 1) return send_pieces(lowered, candidate.local);
-  const cl_int error = send_range(lowered.range(0));
+  const cl_int error = send_range(lowered.whole());
   return {error, candidate.local, error != CL_SUCCESS};
 }
 

@@ -67,38 +67,42 @@ bool GuardedLauncher::prepare(Use& use, const GuardedDecision& decision, cl_comm
   return true;
 }
 
+// `troubled` becomes the last copy that was due and could not be launched.
+Sent GuardedLauncher::send_first(const LaunchCall& call, const Plan& plan,
+                                 const KernelArguments& arguments, const ObjectLookup& objects,
+                                 Cover baseline, Use*& troubled) {
+  for (const GuardedDecision& decision : plan.guarded) {
+    if (!has_scalars(decision.guards, arguments)) continue;
+    Use* use = nullptr;
+    try {
+      use = &uses_[&decision];
+      if (use->is_refused) continue;
+      if (!decision.copy) {
+        Sent sent = apply_verdict(call, &decision.verdict, &use->is_refused, baseline);
+        sent.is_guarded = true;
+        return sent;
+      }
+      if (!prepare(*use, decision, call.queue, arguments, objects)) continue;
+      LaunchCall copy = call;
+      copy.kernel = use->kernel.get();
+      const QueueGate::Command command(call.queue);
+      const Candidate& candidate = decision.verdict.candidate;
+      if (copy.send(candidate).error == CL_SUCCESS)
+        return {.local = candidate.local, .is_guarded = true, .is_copy = true};
+      troubled = use;
+    } catch (const std::exception&) {
+      troubled = use;
+    }
+  }
+  return apply_plan(call, &plan, baseline);
+}
+
 Sent GuardedLauncher::send(const LaunchCall& call, const Plan& plan,
                            const KernelArguments& arguments, const ObjectLookup& objects,
                            Cover baseline) noexcept {
   if (is_busy_.exchange(true, std::memory_order_acquire)) return apply_plan(call, &plan, baseline);
   Use* troubled = nullptr;
-  const auto send_first = [&]() -> Sent {
-    for (const GuardedDecision& decision : plan.guarded) {
-      if (!has_scalars(decision.guards, arguments)) continue;
-      Use* use = nullptr;
-      try {
-        use = &uses_[&decision];
-        if (use->is_refused) continue;
-        if (!decision.copy) {
-          Sent sent = apply_verdict(call, &decision.verdict, &use->is_refused, baseline);
-          sent.is_guarded = true;
-          return sent;
-        }
-        if (!prepare(*use, decision, call.queue, arguments, objects)) continue;
-        LaunchCall copy = call;
-        copy.kernel = use->kernel.get();
-        const QueueGate::Command command(call.queue);
-        Sent sent = copy.send(decision.verdict.candidate);
-        sent.is_guarded = sent.is_copy = true;
-        if (sent.error == CL_SUCCESS) return sent;
-        troubled = use;
-      } catch (const std::exception&) {
-        troubled = use;
-      }
-    }
-    return apply_plan(call, &plan, baseline);
-  };
-  Sent sent = send_first();
+  Sent sent = send_first(call, plan, arguments, objects, baseline, troubled);
   // If the original fails too, the fault is the caller's and not the copy's.
   if (troubled != nullptr && sent.error == CL_SUCCESS)
     troubled->is_refused = sent.was_refused = true;

@@ -43,6 +43,8 @@ class GuardedLauncher {
     bool is_unaliased = false;
   };
 
+  Sent send_first(const LaunchCall& call, const Plan& plan, const KernelArguments& arguments,
+                  const ObjectLookup& objects, Cover baseline, Use*& troubled);
   static bool prepare(Use& use, const GuardedDecision& decision, cl_command_queue queue,
                       const KernelArguments& arguments, const ObjectLookup& objects);
 

@@ -106,10 +106,12 @@ class Size {
 
 // The global work size with each axis raised to a multiple of the local work size.
 constexpr Size round_up(Size global, const Size& local) {
-  for (unsigned axis = 0; axis < global.dims() && !local.is_null(); ++axis) {
-    if (local[axis] != 0) global[axis] += (local[axis] - global[axis] % local[axis]) % local[axis];
-  }
-  return global;
+  const auto raised = [&](unsigned axis) {
+    const size_t rest = local[axis] > 1 ? global[axis] % local[axis] : 0;
+    return rest == 0 ? global[axis] : global[axis] + local[axis] - rest;
+  };
+  const std::array<size_t, Size::max_dims> axes{raised(0), raised(1), raised(2)};
+  return {global.dims(), axes.data()};
 }
 
 // How hard to search. `none` only applies what is stored.
