@@ -74,7 +74,7 @@ class Builder {
       if (build_->cached) counts->count(Counter::served);
       if (unserved_ != Reason::none) counts->count_build(unserved_);
     }
-    if (session().captures() && is_source_) note_own_caches();
+    if (session().captures() && is_source_) attempt(note_own_caches);
     const bool worth_storing = unserved_ == Reason::no_binary ||
                                unserved_ == Reason::binary_rejected ||
                                (build_->cached && session().keeps());

@@ -45,7 +45,7 @@ void publish(const Launch* launch, const fs::path& folder, Watched& watched,
       (is_on_zeros ? zeros_prefix : "") + sample.scalars + '-' + unique_name();
   lock.unlock();
   capturer().publish(folder, name, *launch);
-  journal()->note_sample(sample.slot, watched.slot, name);
+  attempt([&] { journal()->note_sample(sample.slot, watched.slot, name); });
 
   std::vector<std::string> replaced;
   lock.lock();
@@ -115,7 +115,8 @@ class Examiner : ExaminedLaunch {
       watched.retry_time = Clock::now() + retry_delay;
     const bool needs_note = may_note && !std::exchange(watched.is_noted, true);
     lock.unlock();
-    if (needs_note) journal()->note(watched.slot, note_);
+    // The capture is of use without its journal, which may have been deleted with the spool.
+    if (needs_note) attempt([&] { journal()->note(watched.slot, note_); });
     return capture;
   }
 
@@ -290,7 +291,7 @@ void discard_capture(Watched& watched, Reason why) {
   if (!note || session().mode != Mode::tune) return;
   capturer().withdraw(folder_of(*note));
   note->keep_baseline(why);
-  journal()->note(watched.slot, *note);
+  attempt([&] { journal()->note(watched.slot, *note); });
 }
 
 }  // namespace lwstune

@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <future>
 #include <thread>
 
@@ -213,6 +214,20 @@ void looping() {
   }
 }
 
+// Deletes the folder that the argument names, between two launches with different ranges.
+void deletes_folder() {
+  const Host host;
+  const cl::Buffer data = host.buffer();
+  const cl::Kernel twist = Host::twist(host.build(twist_source), data);
+  host.queue.enqueueNDRangeKernel(twist, cl::NullRange, 1024, 1);
+  host.queue.finish();
+  // The interceptor may be writing into it.
+  for (std::error_code busy; std::filesystem::exists(argument);)
+    std::filesystem::remove_all(argument, busy);
+  host.launch(twist);
+  host.print(data);
+}
+
 }  // namespace
 
 Scenarios lifetime_scenarios() {
@@ -229,6 +244,7 @@ Scenarios lifetime_scenarios() {
           {"mistakes", mistakes},
           {"introspection", introspection},
           {"looping", looping},
+          {"deletes_folder", deletes_folder},
           {"configures_sqlite", configures_sqlite},
           {"reuses_stderr", reuses_stderr}};
 }

@@ -134,6 +134,15 @@ TEST_F(Service, OutlivesItsSpoolAndStaysTheOnlyOne) {
   await("tuned");
 }
 
+TEST_F(Service, TunesWhatAHostLaunchesAfterItsSpoolWasDeleted) {
+  const fs::path spool = Spool(store_path).inbox().parent_path();
+  EXPECT_EQ(lwstune("run --capture", host("deletes_folder " + spool.native())).status, 0);
+  serve();
+  await("tuned");
+  wait_until([&] { return captures().empty(); });
+  EXPECT_THAT(lwstune("run --stats", host("plain")).err, HasSubstr("1 hit"));
+}
+
 TEST_F(Service, KeepsToItsBudget) {
   lwstune("run --capture", host("plain"));
   serve("--budget 1ms");
