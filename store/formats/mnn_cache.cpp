@@ -137,8 +137,8 @@ MnnCache::MnnCache(std::string_view bytes, const DeviceFacts& device) {
       fail("it is an MNN cache for other devices than {}:{}", name_in_mnn(device), names);
     backends.resize(1);
   }
-  if (backends[0]->tunings.empty() && backends[0]->gemms.empty() && backends[0]->programs.empty())
-    refuse(aligned);
+  // The lists may all be empty: a cache that MNN wrote without tuning holds only binaries.
+  if (backends[0]->device.empty()) refuse(aligned);
   for (const auto& tuning : backends[0]->tunings) {
     if (tuning->md5.empty() && !tuning->key.empty()) refuse_as_older();
     const size_t dims = tuning->global.size();

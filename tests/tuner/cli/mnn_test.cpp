@@ -72,6 +72,20 @@ TEST_F(Mnn, BinariesTravelOnlyOnRequest) {
   EXPECT_THAT(exported().programs, IsEmpty());
 }
 
+TEST_F(Mnn, ACacheOfOnlyBinariesLeavesTheStoreUsable) {
+  flatbuffers::FlatBufferBuilder builder;
+  const std::vector<uint8_t> code{'e', 'l', 'f'};
+  const std::vector programs{mnn::CreateProgramDirect(builder, &code, "program")};
+  const std::vector backends{mnn::CreateBackendDirect(builder, "Mali-G78", &programs)};
+  builder.Finish(mnn::CreateCacheDirect(builder, &backends));
+  write("untuned.cache", bytes_of(builder));
+  write("tuned.cache", some_cache());
+  lwstune("import untuned.cache");
+  EXPECT_THAT(exported().tunings, IsEmpty());
+  lwstune("import tuned.cache");
+  EXPECT_EQ(exported().tunings.size(), 3);
+}
+
 TEST_F(Mnn, AnOlderLayoutAndADamagedFileAreRefusedByName) {
   flatbuffers::FlatBufferBuilder builder;
   const std::vector tunings{tuning(builder, "pool", {7, 7}, {4, 4}, nullptr)};
