@@ -21,8 +21,8 @@ function(lwstune_share_precompiled_header target)
     target_precompile_headers(${target} REUSE_FROM lwstune_core)
   endif()
 endfunction()
-# Compiling several files as one instantiates their templates once, which halves the time. It is not
-# for what the interceptor links, which would then load libraries that it has no use for.
+# Compiling several files as one instantiates their templates once. It is not for what the
+# interceptor links, which would then load libraries that it has no use for.
 option(LWSTUNE_UNITY "Compile the tuner's and the tests' files in batches" ON)
 
 # A precompiled header only suits code with the same flags, so programs get those of libraries.
