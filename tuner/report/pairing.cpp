@@ -163,6 +163,8 @@ class Matcher {
     match.low = low / noise;
     match.high = std::max(high * noise, match.change());
     match.is_regression = threshold_ && match.low > 1 + *threshold_;
+    // The change rests on other times than the range, and may lie below it.
+    if (!match.is_regression) match.low = std::min(match.low, match.change());
     return match;
   }
 

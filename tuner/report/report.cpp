@@ -124,6 +124,7 @@ Json as_json(const DeviceReport& part) {
                {"gain", part.payoff.gain()},
                {"before_ns", part.payoff.before.count()},
                {"after_ns", part.payoff.after.count()},
+               {"after_sizes_ns", part.payoff.after_sizes.count()},
                {"cost_ns", part.payoff.cost.count()},
                {"runs_to_repay", runs ? Json(*runs) : Json()},
                {"peaks", part.peaks ? Json(*part.peaks) : Json()},

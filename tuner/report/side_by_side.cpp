@@ -83,7 +83,9 @@ std::string section(const Pairing& pairing, std::optional<double> threshold, Rep
       "<h1>{}</h1>\n<p class=\"soft\">A: {}</p>\n<p class=\"soft\">B: {}</p>\n<p "
       "class=\"verdict{}\">{}</p>\n{}"
       "<p class=\"soft\">Times are of one launch, as tuned. The range allows for the noise between "
-      "two passes, and a regression is a launch whose whole range is over the threshold.</p>\n",
+      "two passes, and a regression is a launch whose whole range is over the threshold. "
+      "<i>A's size on B</i> is how much slower B is with A's local work size than with its own, "
+      "where B measured that.</p>\n",
       html_text(pairing.after->device.name), html_text(a), html_text(b),
       pairing.regressions() > 0 ? " failed" : "", html_text(summary), table.html());
 }

@@ -65,6 +65,9 @@ TEST_F(Reports, ThePageSortsFiltersAndDrawsInABrowser) {
     result.comparison.tuned = Duration(1900 - at);
     result.usage.time = Duration(10000 - at);
     if (at == 7) result.keep_baseline(Reason::not_shape_free, "barrier");
+    if (at == 8) result.keep_baseline(Reason::out_of_time);
+    if (at == 9) result.candidate.specialization = std::make_shared<Specialization>();
+    result.size_gain = 1;
     add(own, result, device,
         {256,
          32,
@@ -84,10 +87,9 @@ TEST_F(Reports, ThePageSortsFiltersAndDrawsInABrowser) {
   const size_t start = ran.out.find("<output>");
   ASSERT_NE(start, std::string::npos) << ran.err;
   const Json seen = Json::parse(ran.out.substr(start + 8, ran.out.find("</output>") - start - 8));
-  EXPECT_EQ(
-      seen,
-      Json::parse(
-          R"({"images": 0, "curveMarks": "★≠", "firstPage": 100, "secondPage": 200, "leastGain": "blur7", "filtered": 11,
+  EXPECT_EQ(seen, Json::parse(
+                      R"({"images": 0, "notes": ["1.13× from sizes alone", "1 not tuned yet"],
+                                  "curveMarks": "★≠", "firstPage": 100, "secondPage": 200, "leastGain": "blur7", "filtered": 11,
                                   "skipped": "1 launch", "slices": 2, "cells": ["", "★2.22", "✕", "", "≠"]})"));
 }
 
@@ -131,6 +133,20 @@ TEST_F(Reports, CompareFindsARegressionAndWhatTheOtherSizeCosts) {
   EXPECT_THAT(lwstune("compare").err, HasSubstr("nothing to compare with"));
   lwstune("import new.db");
   EXPECT_EQ(Json::parse(lwstune("compare --json").out).at(0)["launches"].size(), 1);
+}
+
+TEST_F(Reports, CompareShowsARangeThatHoldsTheChange) {
+  // The earlier side was timed on a busy machine, but for one sample.
+  Result earlier = some_result("blur");
+  earlier.comparison.tuned = Duration(400'000);
+  Result later = some_result("blur");
+  later.comparison.tuned = Duration(100'000);
+  earlier.usage = later.usage = {};
+  add(store(), earlier, some_device(), landscape(Duration(100'000), Duration(500'000)));
+  add(Store::open(path("new.db")), later, some_device(),
+      landscape(Duration(100'000), Duration(500'000)));
+  EXPECT_THAT(lwstune("compare store.db new.db --threshold 5%").out,
+              testing::ContainsRegex("-75.0% +-75% to \\+31%"));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
   const enter = (selector, value, event) => Object.assign(all(selector)[0], {value}).dispatchEvent(new Event(event));
 
   const seen = {images: all('img').length};
+  seen.notes = all('.tiles p').map(line => line.textContent).filter(text => /alone|yet/.test(text));
   seen.curveMarks = all('svg .mark').map(mark => mark.firstChild.textContent).join('');
   seen.firstPage = names().length;
   press('#launches button', 'Show more');

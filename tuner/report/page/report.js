@@ -21,11 +21,14 @@ const outcomes = {tuned: 'Made faster', 'baseline-best': 'Fastest already', skip
 function tiles(part) {
   const tile = (figure, ...lines) => make('div', {}, make('b', {}, figure), lines.map(line => make('p', {class: 'soft'}, line)));
   const {binaries} = part;
+  const pending = part.results.filter(result => result.outcome === 'pending').length;
   return make('div', {class: 'tiles'},
-    tile(part.runs_to_repay ? times(part.gain) : 'No gain', 'device time, in replay', `${time(part.before_ns)} → ${time(part.after_ns)}`),
+    tile(part.runs_to_repay ? times(part.gain) : 'No gain', 'device time, in replay', `${time(part.before_ns)} → ${time(part.after_ns)}`,
+      part.after_sizes_ns !== part.after_ns ? `${times(part.before_ns / part.after_sizes_ns)} from sizes alone` : ''),
     part.trials.map(trial => tile(times(trial.wall_time.gain), `wall time, in ${trial.program}`,
       `Wall ${withSpread(trial.wall_time)}, device ${withSpread(trial.device_time)}`)),
-    tile(`${part.results.filter(isTuned).length.toLocaleString('en')} of ${part.results.length.toLocaleString('en')}`, 'launches made faster'),
+    tile(`${part.results.filter(isTuned).length.toLocaleString('en')} of ${part.results.length.toLocaleString('en')}`, 'launches made faster',
+      pending > 0 ? `${pending.toLocaleString('en')} not tuned yet` : ''),
     tile(time(part.cost_ns) || 'None', 'spent on tuning', part.runs_to_repay ? `repaid after ${counted(part.runs_to_repay, 'run', 'runs')}` : ''),
     binaries.count > 0 && tile(time(binaries.build_ns), 'of compiling spared at start-up',
       `${counted(binaries.count, 'binary', 'binaries')}, ${amount(binaries.bytes, ['B', 'KiB', 'MiB', 'GiB'], 1024)}`),
