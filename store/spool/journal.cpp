@@ -164,6 +164,9 @@ void Journal::drop_ended(const fs::path& folder, size_t spared) {
   std::multimap<fs::file_time_type, fs::path, std::greater<>> ended;
   std::error_code gone;
   for (const fs::path& path : list_folder(folder)) {
+    // A host that outlives a deleted spool goes on writing notes, which nothing can read.
+    if (path.extension() == ".notes" && !fs::exists(fs::path(path).replace_extension(".counts")))
+      fs::remove(path, gone);
     if (path.extension() != ".counts") continue;
     const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK));
     const fs::file_time_type time = fs::last_write_time(path, gone);

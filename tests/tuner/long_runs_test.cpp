@@ -104,5 +104,18 @@ TEST_F(LongRuns, DoNotCountAStalledFirstLaunch) {
   EXPECT_EQ(journal.stalled, std::chrono::microseconds(399'980));
 }
 
+TEST_F(LongRuns, LeaveNoNotesBehindInASpoolThatWasDeletedUnderThem) {
+  JournalWriter earlier(path("journal"));
+  fs::remove_all(path("journal"));
+  JournalWriter later(path("journal"));
+  earlier.note(0, some_result("lost"));
+  later.note(0, some_result("kept"));
+  later.add_launch(0);
+  ASSERT_EQ(list_folder(path("journal")).size(), 3);
+  Journal::drop_ended(path("journal"), 0);
+  EXPECT_EQ(list_folder(path("journal")).size(), 2);
+  EXPECT_EQ(Journal::read(path("journal")).launches.at(0).config.kernel, "kept");
+}
+
 }  // namespace
 }  // namespace lwstune
