@@ -108,7 +108,9 @@ Copy MeasurementContext::allot(Bytes size) {
       blocks_, [&](const Block& candidate) { return candidate.size - candidate.used >= needed; });
   if (block == blocks_.end()) {
     std::erase_if(blocks_, [](const Block& too_small) { return too_small.used == 0; });
-    const size_t usual = std::min<uint64_t>(device_.facts.memory.count / 64, uint64_t{512} << 20);
+    // In the host's context the memory is the host's, and is allocated anew for each launch.
+    const size_t usual = std::min<uint64_t>(device_.facts.memory.count / 64,
+                                            uint64_t{shares_context_ ? 8U : 512U} << 20);
     const size_t room = std::max(needed, std::min(usual, device_.facts.max_allocation.count));
     blocks_.push_back({create("allocate room for copies", api.clCreateBuffer, context(),
                               cl_mem_flags{CL_MEM_READ_WRITE}, room, nullptr),
