@@ -10,6 +10,7 @@
 #include "interceptor/hooks/own_caches.hpp"
 #include "interceptor/hooks/store_watcher.hpp"
 #include "interceptor/hooks/stores.hpp"
+#include "store/spool/journal_timer.hpp"
 
 namespace lwstune {
 namespace {
@@ -159,7 +160,7 @@ bool changed_nothing(cl_int error) {
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
                      const char* options, Notify notify, void* data) {
-  const BuildTimer timer;
+  const BuildTimer timer(journal());
   const auto original = [&] {
     return api.clBuildProgram(program, count, devices, options, notify, data);
   };
@@ -226,7 +227,7 @@ std::shared_ptr<const Source> compiled_source(const ProgramRecord& record, const
 cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* devices,
                        const char* options, cl_uint header_count, const cl_program* headers,
                        const char** names, Notify notify, void* data) {
-  const BuildTimer timer;
+  const BuildTimer timer(journal());
   ProgramRecord* record = programs.find(program);
   const Kernels attached = record != nullptr ? kernels_of(*record) : Kernels::own;
   const auto kernel =

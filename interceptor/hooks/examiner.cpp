@@ -8,6 +8,7 @@
 #include "interceptor/hooks/callbacks.hpp"
 #include "interceptor/hooks/extensions.hpp"
 #include "interceptor/hooks/live_arguments.hpp"
+#include "store/spool/journal_timer.hpp"
 
 namespace lwstune {
 namespace {
@@ -33,7 +34,7 @@ bool has_only_zeros(const Launch& launch) {
 // Writes a sample whose copies have arrived, and removes those that it replaces.
 void publish(const Launch* launch, const fs::path& folder, Watched& watched,
              CapturedSample& sample) {
-  const Clock::time_point start = Clock::now();
+  const CaptureTimer timer(journal());
   // Such a launch may be a warm-up, whose replay would show nothing. It is kept in case no other
   // comes.
   const bool is_on_zeros = launch != nullptr && has_only_zeros(*launch);
@@ -58,7 +59,6 @@ void publish(const Launch* launch, const fs::path& folder, Watched& watched,
   for (const CapturedSample* kept : watched.samples.kept()) journal()->set(kept->slot, kept->usage);
   lock.unlock();
   for (const std::string& old : replaced) capturer().withdraw(folder, old);
-  journal()->count(Counter::capture_ns, Clock::now() - start);
 }
 
 // Of the captured configurations, the one that may make way for `newcomer`. Call under

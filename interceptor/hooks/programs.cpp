@@ -5,6 +5,7 @@
 #include "interceptor/hooks/builds.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/records.hpp"
+#include "store/spool/journal_timer.hpp"
 
 namespace lwstune {
 namespace {
@@ -96,7 +97,7 @@ std::optional<ProgramSpec> linked_spec(const std::string& options,
 cl_program link(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
                 cl_uint input_count, const cl_program* inputs, void (*notify)(cl_program, void*),
                 void* data, cl_int* error) {
-  const BuildTimer timer;
+  const BuildTimer timer(journal());
   cl_program program =
       api.clLinkProgram(context, count, devices, options, input_count, inputs, notify, data, error);
   return noted(program, [&] {

@@ -2,6 +2,7 @@
 
 #include "interceptor/hooks/examiner.hpp"
 #include "interceptor/hooks/watched.hpp"
+#include "store/spool/journal_timer.hpp"
 
 namespace lwstune {
 namespace {
@@ -89,12 +90,11 @@ LaunchObservation observe_launch(const LaunchCall& call, const KernelRecord& ker
 
   for (Watched* member : tried) attempt([&] { discard_capture(*member, Reason::not_captured); });
   if (!observation.was_examined) return observation;
-  const Clock::time_point start = Clock::now();
+  const CaptureTimer timer(journal());
   attempt([&] {
     observation.capture = examine(
         {call, kernel, *queue.device, *observation.siblings, *watched, observation.scalars, route});
   });
-  journal()->count(Counter::capture_ns, Clock::now() - start);
   lock.lock();
   watched->is_being_examined = false;
   journal()->set_sweep_launches(watched->slot, watched->sweep_launches);

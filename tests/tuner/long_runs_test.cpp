@@ -4,7 +4,7 @@
 #include <span>
 
 #include "store/formats/workload_file.hpp"
-#include "store/spool/journal.hpp"
+#include "store/spool/journal_timer.hpp"
 #include "tests/support.hpp"
 
 namespace lwstune {
@@ -102,6 +102,17 @@ TEST_F(LongRuns, DoNotCountAStalledFirstLaunch) {
   EXPECT_EQ(journal.launches.at(0).usage.time - some_result("k").usage.time,
             std::chrono::microseconds(60));
   EXPECT_EQ(journal.stalled, std::chrono::microseconds(399'980));
+}
+
+TEST_F(LongRuns, CountTheWaitForAnEarlierCaptureOnce) {
+  JournalWriter writer(path("journal"));
+  const auto counted = [&] { return Journal::read(path("journal")).counts[Counter::capture_ns]; };
+  {
+    const CaptureTimer later(&writer);
+    { const CaptureTimer earlier(&writer); }
+    EXPECT_EQ(counted(), 0);
+  }
+  EXPECT_GT(counted(), 0);
 }
 
 TEST_F(LongRuns, LeaveNoNotesBehindInASpoolThatWasDeletedUnderThem) {

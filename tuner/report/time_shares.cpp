@@ -14,8 +14,9 @@ TimeShares TimeShares::of(const Journal& journal, const std::vector<Result>& lau
                     .stalled = journal.stalled};
   for (const Result& launch : launches) shares.kernels += launch.usage.time;
   // Several processes may have captured at once.
+  const Duration longest_part = std::max({shares.kernels, shares.builds, shares.transfers});
   shares.wall =
-      std::max({wall - counted(Counter::capture_ns), wall / 10, std::min(wall, shares.kernels)});
+      std::max({wall - counted(Counter::capture_ns), wall / 10, std::min(wall, longest_part)});
   return shares;
 }
 
