@@ -9,6 +9,7 @@
 #include "interceptor/apply/hidden_programs.hpp"
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/stores.hpp"
+#include "store/spool/journal_timer.hpp"
 
 namespace lwstune {
 namespace {
@@ -43,6 +44,9 @@ cl_uint reference_count(const CachedProgram& cached) {
 
 cl_int program_info(cl_program program, cl_program_info name, size_t room, void* value,
                     size_t* size) {
+  // PoCL compiles every kernel when it is first asked for a binary.
+  const BuildTimer timer(name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES ? journal()
+                                                                                        : nullptr);
   const auto build = build_of(program);
   const CachedProgram* cached = build ? build->cached.get() : nullptr;
   cl_uint count = 0;

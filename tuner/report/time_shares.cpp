@@ -30,7 +30,7 @@ std::string time_shares_text(const TimeShares& shares) {
           : "";
   return fmt::format(
       "Of {} of wall time, kernels took {}, builds {} and transfers {}.{}\nFaster kernels can save "
-      "at most the first, and stored binaries the second.\n",
+      "at most the first; stored binaries shorten the second.\n",
       format_duration(shares.wall), percent(shares.kernels), percent(shares.builds),
       percent(shares.transfers), stalls);
 }
