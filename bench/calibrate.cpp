@@ -195,7 +195,8 @@ int main(int argc, char** argv) try {
   fmt::print(
       "// Fitted by bench/calibrate to bench/recordings; docs/search.md has the command.\n#pragma "
       "once\n\n#include \"tuner/search/strategy.hpp\"\n\nnamespace lwstune {{\n\n");
-  for (const auto& [device, names] : {std::pair{"gpu", "h100 h200-calibration"}, {"cpu", "pocl"}}) {
+  for (const auto& [device, names] :
+       {std::pair{"gpu", "h100 h200-calibration"}, {"cpu", "pocl pocl-calibration"}}) {
     Calibration calibration;
     for (const std::string& name : words(names))
       calibration.add(read_recording(folder / (name + ".json")),

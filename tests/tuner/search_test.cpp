@@ -186,25 +186,34 @@ TEST(Search, OutOfTimeIsNotNothingToGain) {
 }
 
 // On kernels that the priors were not fitted to, and judged by a second recording.
-TEST(Search, KeepsItsQualityOnARecordedGpu) {
-  const RecordedTimings sampled = read_recording(source_dir / "bench/recordings/h100.json");
-  const RecordedTimings judged = read_recording(source_dir / "bench/recordings/h100-judge.json");
-  for (const auto& [level, least] :
-       {std::pair{Level::fast, 0.94}, {Level::normal, 0.975}, {Level::wide, 0.98}}) {
-    double logs = 0;
-    double count = 0;
-    for (size_t at = 0; at < sampled.launches.size(); ++at) {
-      const auto& [kernel, shape, landscape] = sampled.launches[at];
-      if (!is_set_aside(kernel)) continue;
-      RecordedMeter meter(landscape, 1);
-      const Candidate pick =
-          search(recorded_problem(sampled.device, shape, landscape), meter, level, 1).candidate;
-      const Landscape& judge = judged.launches[at].landscape;
-      logs += std::log(ratio(judge.best_time(), median(judge.find(pick)->samples)));
-      ++count;
-    }
-    EXPECT_GT(std::exp(logs / count), least) << name_of(level);
+double share_of_best_speed(const std::string& name, Level level) {
+  const fs::path folder = source_dir / "bench/recordings";
+  const RecordedTimings sampled = read_recording(folder / (name + ".json"));
+  const RecordedTimings judged = read_recording(folder / (name + "-judge.json"));
+  double logs = 0;
+  double count = 0;
+  for (size_t at = 0; at < sampled.launches.size(); ++at) {
+    const RecordedLaunch& launch = sampled.launches[at];
+    if (!is_set_aside(launch.kernel)) continue;
+    RecordedMeter meter(launch.landscape, 1);
+    const Problem problem = recorded_problem(sampled.device, launch.shape, launch.landscape);
+    const Candidate pick = search(problem, meter, level, 1).candidate;
+    const Landscape& judge = judged.launches[at].landscape;
+    logs += std::log(ratio(judge.best_time(), median(judge.find(pick)->samples)));
+    ++count;
   }
+  return std::exp(logs / count);
+}
+
+TEST(Search, KeepsItsQualityOnARecordedGpu) {
+  EXPECT_GT(share_of_best_speed("h100", Level::fast), 0.94);
+  EXPECT_GT(share_of_best_speed("h100", Level::normal), 0.975);
+  EXPECT_GT(share_of_best_speed("h100", Level::wide), 0.98);
+}
+
+// The baseline has 0.77. A CPU's recordings are noisy, so that no pick comes near 1.
+TEST(Search, KeepsItsQualityOnARecordedCpu) {
+  EXPECT_GT(share_of_best_speed("pocl-set-aside", Level::normal), 0.84);
 }
 
 TEST(Search, RunsAFarSlowerSizeAtMostTwice) {
