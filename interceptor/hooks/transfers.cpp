@@ -2,6 +2,7 @@
 
 #include "interceptor/hooks/hooks.hpp"
 #include "interceptor/hooks/pending.hpp"
+#include "store/spool/journal_timer.hpp"
 
 namespace lwstune {
 namespace {
@@ -27,11 +28,8 @@ Return timed_transfer(cl_command_queue queue, Args... args) {
 // Copying the host's data into a new object has no event.
 template <auto Function, class... Args>
 cl_mem timed_creation(cl_context context, cl_mem_flags flags, Args... args) {
-  const Clock::time_point start = Clock::now();
-  cl_mem memory = (inner.*Function)(context, flags, args...);
-  if ((flags & CL_MEM_COPY_HOST_PTR) != 0 && journal() != nullptr)
-    journal()->count(Counter::transfer_ns, Clock::now() - start);
-  return memory;
+  const TransferTimer timer((flags & CL_MEM_COPY_HOST_PTR) != 0 ? journal() : nullptr);
+  return (inner.*Function)(context, flags, args...);
 }
 
 template <auto... Functions>

@@ -28,5 +28,6 @@ class JournalTimer {
 
 using BuildTimer = JournalTimer<Counter::build_ns>;
 using CaptureTimer = JournalTimer<Counter::capture_ns>;
+using TransferTimer = JournalTimer<Counter::transfer_ns>;
 
 }  // namespace lwstune
