@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,8 @@ inline std::string_view source_part(std::string_view id) {
 
 // 128 bits of XXH3, as 32 hex digits.
 std::string digest(std::string_view bytes);
+// The digest of all that `next_part` gives, up to its first empty part.
+std::string digest_parts(const std::function<std::string_view()>& next_part);
 
 // Digests a list of fields so that moving bytes from one field to the next changes the answer.
 class Hasher {

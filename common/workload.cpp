@@ -16,6 +16,7 @@ namespace {
 // Generated data repeats after this many elements. It is prime, so that the repeats do not line up
 // with the rows or planes of a typical array.
 constexpr size_t period = 65521;
+constexpr size_t file_part_size = 2 << 20;
 
 std::string room_for_period(const Memory& memory) {
   return std::string(std::min<uint64_t>(memory.size.count, period * size_of(memory.element)), '\0');
@@ -51,13 +52,34 @@ std::string generate(const Memory& memory, const RandomFill& fill) {
   return bytes;
 }
 
-std::string generate(const Memory& memory, const FileFill& fill) {
-  std::string bytes = read_file(fill.path, memory.size);
-  if (bytes.size() != memory.size.count ||
-      (!fill.checksum.empty() && digest(bytes) != fill.checksum)) {
+template <class Generated>
+void read_parts(const Memory& memory, const Generated& fill, const TakePart& take) {
+  take(generate(memory, fill));
+}
+
+void read_parts(const Memory& /*memory*/, const BytesFill& fill, const TakePart& take) {
+  const std::string_view bytes = *fill.bytes;
+  take(bytes.substr(fill.start));
+  if (fill.start != 0) take(bytes.substr(0, fill.start));
+}
+
+void read_parts(const Memory& memory, const FileFill& fill, const TakePart& take) {
+  std::error_code missing;
+  uint64_t left = memory.size.count;
+  const bool has_its_size = fs::file_size(fill.path, missing) == left;
+  if (missing) fail("cannot read {}: {}", fill.path, missing.message());
+  std::ifstream file(fill.path, std::ios::binary);
+  if (!file) fail_on_file("read", fill.path);
+  std::string part(std::min<uint64_t>(left, file_part_size), '\0');
+  const std::string checksum = digest_parts([&]() -> std::string_view {
+    part.resize(std::min<uint64_t>(left, part.size()));
+    if (!has_its_size || part.empty() || !file.read(part.data(), std::ssize(part))) return {};
+    left -= part.size();
+    take(part);
+    return part;
+  });
+  if (left != 0 || (!fill.checksum.empty() && checksum != fill.checksum))
     fail("{} is damaged: its size or checksum has changed", fill.path);
-  }
-  return bytes;
 }
 
 void add_fill(Hasher& hasher, const Memory& memory) {
@@ -69,10 +91,6 @@ void add_fill(Hasher& hasher, const Memory& memory) {
     std::ifstream(file->path, std::ios::binary).read(start.data(), std::ssize(start));
     hasher.add(start);
   }
-}
-
-std::string generate(const Memory& /*memory*/, const BytesFill& fill) {
-  return *fill.bytes;
 }
 
 }  // namespace
@@ -140,8 +158,15 @@ std::string terms_of(const Space& space, const Words& words) {
   return "space " + hasher.finish();
 }
 
+void read_pattern(const Memory& memory, const TakePart& take) {
+  std::visit([&](const auto& fill) { read_parts(memory, fill, take); }, memory.fill);
+}
+
 std::string pattern(const Memory& memory) {
-  return std::visit([&](const auto& fill) { return generate(memory, fill); }, memory.fill);
+  std::string bytes;
+  if (std::holds_alternative<FileFill>(memory.fill)) bytes.reserve(memory.size.count);
+  read_pattern(memory, [&](std::string_view part) { bytes += part; });
+  return bytes;
 }
 
 std::string contents(const Memory& memory) {

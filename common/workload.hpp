@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,6 +32,7 @@ struct FileFill {
 struct BytesFill {
   std::shared_ptr<const std::string> bytes;
   std::string key{};  // If not empty, equal keys mean equal bytes.
+  size_t start = 0;   // The contents begin with this byte, and wrap around.
 };
 // Where the initial contents of a buffer or image come from.
 using Fill = std::variant<ConstantFill, RandomFill, FileFill, BytesFill>;
@@ -142,6 +144,9 @@ std::string digest_of_arguments(const Launch& launch);
 std::string contents(const Memory& memory);
 // A prefix of `contents` that gives the rest when repeated, which can be done on the device.
 std::string pattern(const Memory& memory);
+// Hands over `pattern` part by part, which spares large memory a copy on the host.
+using TakePart = std::function<void(std::string_view)>;
+void read_pattern(const Memory& memory, const TakePart& take);
 
 // The same for memory that starts with the same bytes; empty if that is not known.
 std::string content_key(const Memory& memory);

@@ -34,7 +34,7 @@ class ObjectMaker {
         Region{made, memory.size, memory.image, memory.element, memory.is_scratch});
     const std::string key = content_key(memory);
     if (measurement_.recall(key, region)) return;
-    memory.image ? fill_image(region, contents(memory)) : fill_buffer(region, pattern(memory));
+    memory.image ? fill_image(region, contents(memory)) : fill_buffer(region, memory);
     measurement_.remember(key, region);
   }
 
@@ -53,14 +53,18 @@ class ObjectMaker {
                        replay_flags(memory), memory.size.count, nullptr));
   }
 
-  void fill_buffer(const Region& region, const std::string& bytes) const {
+  void fill_buffer(const Region& region, const Memory& memory) const {
     const size_t size = region.size.count;
     cl_mem buffer = region.memory;
-    check(api.clEnqueueWriteBuffer(measurement_.queue(), buffer, CL_TRUE, 0, bytes.size(),
-                                   bytes.data(), 0, nullptr, nullptr),
-          "fill a buffer");
-    // `bytes` may be a short pattern, which is repeated by doubling on the device.
-    for (size_t done = bytes.size(); done < size; done *= 2) {
+    size_t done = 0;
+    read_pattern(memory, [&](std::string_view part) {
+      check(api.clEnqueueWriteBuffer(measurement_.queue(), buffer, CL_TRUE, done, part.size(),
+                                     part.data(), 0, nullptr, nullptr),
+            "fill a buffer");
+      done += part.size();
+    });
+    // A short pattern is repeated by doubling on the device.
+    for (; done < size; done *= 2) {
       check(api.clEnqueueCopyBuffer(measurement_.queue(), buffer, buffer, 0, done,
                                     std::min(done, size - done), 0, nullptr, nullptr),
             "fill a buffer");

@@ -18,8 +18,16 @@ constexpr size_t most_known_bytes = 512 << 20;
 bool is_only_floating(const Elements& elements) {
   return !elements.empty() && std::ranges::none_of(elements, is_integer);
 }
+bool is_plain_float(const Elements& elements) {
+  return elements.size() == 1 && is_only_floating(elements);
+}
 bool may_be_floating(const Elements& elements) {
   return elements.empty() || !std::ranges::all_of(elements, is_integer);
+}
+
+// Null for no bytes.
+std::shared_ptr<const std::string> shared(std::string bytes) {
+  return bytes.empty() ? nullptr : std::make_shared<const std::string>(std::move(bytes));
 }
 
 uint32_t word_at(const std::string& bytes, size_t index) {
@@ -119,21 +127,19 @@ class InputVarier {
     });
   }
 
-  std::string rotated(const Memory& memory, Element element) {
-    std::string bytes = contents(memory);
+  BytesFill rotated(const Memory& memory, Element element) {
+    const size_t size = memory.size.count;
     const size_t step = record_length * size_of(element);
-    if (bytes.size() < 2 * step) return {};
-    const auto shift = static_cast<ptrdiff_t>(step * (1 + random_.below(bytes.size() / step - 1)));
-    std::rotate(bytes.begin(), bytes.begin() + shift, bytes.end());
-    return bytes;
+    if (size < 2 * step) return {};
+    const auto* own = std::get_if<BytesFill>(&memory.fill);
+    return {own != nullptr && own->bytes->size() == size ? own->bytes : shared(contents(memory)),
+            {},
+            step * (1 + random_.below(size / step - 1))};
   }
 
   // Empty to leave the memory as it is.
   std::string other_contents(const Memory& memory, const Elements& elements) {
-    const bool is_plain_float = elements.size() == 1 && is_only_floating(elements);
-    if (variation_ == Variation::permuted)
-      return is_plain_float ? rotated(memory, *elements.begin()) : "";
-    if (is_plain_float) return floats(memory, *elements.begin());
+    if (is_plain_float(elements)) return floats(memory, *elements.begin());
     if (memory.image && is_normalized(*memory.image)) return integers(memory, Element::u8, 256);
 
     std::string bytes = pattern(memory);
@@ -157,8 +163,7 @@ class InputVarier {
 
   BytesFill other_fill(const Memory& memory, const Elements& elements, size_t index) {
     // New floating-point numbers do not depend on the old ones.
-    const bool is_replaced =
-        variation_ != Variation::permuted && elements.size() == 1 && is_only_floating(elements);
+    const bool is_replaced = variation_ != Variation::permuted && is_plain_float(elements);
     std::string key = is_replaced ? std::to_string(std::min<size_t>(
                                         memory.size.count, period * size_of(*elements.begin())))
                                   : content_key(memory);
@@ -166,17 +171,21 @@ class InputVarier {
       key += fmt::format(" {} {} {}", name_of(variation_), index,
                          memory.image && is_normalized(*memory.image));
     for (const Element element : elements) key += key.empty() ? "" : name_of(element);
-    if (const auto found = known_.find(key); found != known_.end()) return {found->second, key};
+    if (const auto found = known_.find(key); found != known_.end()) return found->second;
 
     random_ = Random(index + 2);
-    std::string bytes = other_contents(memory, elements);
-    const auto made =
-        bytes.empty() ? nullptr : std::make_shared<const std::string>(std::move(bytes));
+    BytesFill made;
+    if (variation_ != Variation::permuted) {
+      made.bytes = shared(other_contents(memory, elements));
+    } else if (is_plain_float(elements)) {
+      made = rotated(memory, *elements.begin());
+    }
+    made.key = key;
     size_t held = 0;
-    for (const auto& [other, contents] : known_) held += contents ? contents->size() : 1;
+    for (const auto& [other, fill] : known_) held += fill.bytes ? fill.bytes->size() : 1;
     if (held > most_known_bytes) known_.clear();
     if (!key.empty()) known_[key] = made;
-    return {made, key};
+    return made;
   }
 
   // A scalar may be a bound or a step, so it only shrinks a little, to a number that is not round.
@@ -219,8 +228,7 @@ void set_float_elements(Launch& launch, const std::vector<Elements>& types) {
     const Elements elements = elements_in(launch, index, types);
     const bool is_raw = std::holds_alternative<BytesFill>(memory.fill) ||
                         std::holds_alternative<FileFill>(memory.fill);
-    if (is_raw && elements.size() == 1 && is_only_floating(elements) &&
-        memory.size.count % size_of(*elements.begin()) == 0)
+    if (is_raw && is_plain_float(elements) && memory.size.count % size_of(*elements.begin()) == 0)
       memory.element = *elements.begin();
   }
 }

@@ -8,9 +8,9 @@
 
 namespace lwstune {
 
-// Other contents that were made up for earlier launches, by what they were made from. Null for
-// none.
-using VariedContents = std::map<std::string, std::shared_ptr<const std::string>>;
+// Other contents that were made up for earlier launches, by what they were made from. Without
+// bytes for none.
+using VariedContents = std::map<std::string, BytesFill>;
 
 // Where OpenCL leaves a result to the compiler, two local work sizes can agree on the captured
 // inputs and differ on others: a factor of 1 hides a contraction, and a small positive number hides
