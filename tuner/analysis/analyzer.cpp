@@ -7,6 +7,7 @@
 #include "common/opencl/origin.hpp"
 #include "common/source_text.hpp"
 #include "common/text.hpp"
+#include "tuner/analysis/signature.hpp"
 
 namespace lwstune {
 namespace {
@@ -153,6 +154,7 @@ KernelAnalysis Analyzer::analyze(const std::string& kernel, const Facts& facts) 
       analysis.present.push_back({found->second, name});
   }
   if (proof.holds) analysis.absent = proof.facts;
+  if (proof.parameters.contains(kernel)) analysis.parameters = proof.parameters.at(kernel);
   if (proof.holds || !analysis.present.empty() || !facts.contains(Fact::sees_atomic_order))
     return analysis;
   // An addition that is not admitted is an ordinary compile error, which names nothing.
@@ -166,7 +168,7 @@ KernelAnalysis Analyzer::analyze(const std::string& kernel, const Facts& facts) 
 bool Analyzer::may_depend_on_version() const {
   ProgramSpec probe = program_;
   probe.code = "#if __OPENCL_C_VERSION__ != 120\n#error\n#endif\nkernel void k(global int* p) {}\n";
-  return mentions_version_ && !compiles(probe);
+  return mentions_version_ && !try_to_build(probe).holds;
 }
 
 std::optional<std::string> Analyzer::own_part(const std::string& kernel) {
@@ -184,12 +186,17 @@ std::optional<std::string> Analyzer::signatures() const {
   return outline_ ? std::optional(outline_->signatures()) : std::nullopt;
 }
 
-bool Analyzer::compiles(const ProgramSpec& spec, std::string* log) const try {
-  only_compiles_ ? compile(context_, device_, spec) : void(build(context_, device_, spec));
-  return true;
+Analyzer::Proof Analyzer::try_to_build(const ProgramSpec& spec) const try {
+  Proof proof{.holds = true};
+  if (only_compiles_) {
+    compile(context_, device_, spec);
+  } else {
+    proof.parameters =
+        parameters_by_kernel(build(context_, device_, with_argument_info(spec)).get());
+  }
+  return proof;
 } catch (const BuildError& error) {
-  if (log != nullptr) *log = error.what();
-  return false;
+  return {.names = names_in_log(error.what())};
 }
 
 const Analyzer::Proof& Analyzer::build_poisoned(const Cut& cut, const Facts& facts) {
@@ -214,7 +221,12 @@ const Analyzer::Proof& Analyzer::build_poisoned(const Cut& cut, const Facts& fac
 
   const auto [place, is_new] =
       answers_.try_emplace(Hasher().add(spec.code).add(spec.options).finish());
-  if (std::string log; is_new) place->second = {compiles(spec, &log), facts, names_in_log(log)};
+  if (is_new) {
+    place->second = try_to_build(spec);
+    place->second.facts = facts;
+    // The admission redefines the atomic types.
+    if (admits_additions) place->second.parameters.clear();
+  }
   return place->second;
 }
 

@@ -26,7 +26,8 @@ class Analyzer {
   Analyzer(cl_context context, cl_device_id device, const ProgramSpec& program,
            const Identity& identity, bool only_compiles = false);
 
-  // Either all of the facts are ruled out, and maybe more, or none is.
+  // Either all of the facts are ruled out, and maybe more, or none is. Where the proof takes a
+  // whole build, the answer has the kernel's parameters too, which spares another.
   KernelAnalysis analyze(const std::string& kernel, const Facts& facts);
   // Whether `analyze` is expected to find a forbidden name. This is a guess without a build, which
   // may overlook a name or see one in a dead branch.
@@ -47,9 +48,10 @@ class Analyzer {
     bool holds = false;
     Facts facts;
     std::vector<std::string> names;  // The poisoned names that the compiler complained of.
+    std::map<std::string, std::vector<Parameter>> parameters;  // By kernel, if it was linked.
   };
 
-  bool compiles(const ProgramSpec& spec, std::string* log = nullptr) const;
+  Proof try_to_build(const ProgramSpec& spec) const;
   // Builds the cut source with its names poisoned, unless the same text was built before.
   const Proof& build_poisoned(const Cut& cut, const Facts& facts);
   const Proof& build_reached(const Names& reached, const Facts& facts);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/skip_launch.hpp"
+#include "common/text.hpp"
 
 namespace lwstune {
 namespace {
@@ -66,6 +67,13 @@ bool fits(const Argument& argument, const Launch& launch, Kind declared) {
 
 }  // namespace
 
+ProgramSpec with_argument_info(ProgramSpec spec) {
+  if (spec.kind != CodeKind::binary) spec.options += " -cl-kernel-arg-info";
+  for (size_t at = 0; spec.linking && at < spec.linking->others.size(); ++at)
+    spec.linking->others[at].options += " -cl-kernel-arg-info";
+  return spec;
+}
+
 std::vector<Parameter> parameters_of(cl_kernel kernel) {
   std::vector<Parameter> parameters(info<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
   for (cl_uint index = 0; index < parameters.size(); ++index) {
@@ -77,6 +85,18 @@ std::vector<Parameter> parameters_of(cl_kernel kernel) {
                          qualifier_of(kernel, index, kind)};
   }
   return parameters;
+}
+
+std::map<std::string, std::vector<Parameter>> parameters_by_kernel(cl_program program) {
+  std::map<std::string, std::vector<Parameter>> all;
+  const std::string names =
+      ask(api.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES).value.c_str();
+  for (const std::string_view part : split(names, ';')) {
+    const std::string name(part);
+    if (const Handle kernel(api.clCreateKernel(program, name.c_str(), nullptr)); kernel)
+      all[name] = parameters_of(kernel.get());
+  }
+  return all;
 }
 
 void check_arguments(const std::vector<Parameter>& parameters, const std::vector<Elements>& types,

@@ -6,6 +6,7 @@
 
 #include "common/opencl/build.hpp"
 #include "common/opencl/properties.hpp"
+#include "common/text.hpp"
 
 namespace lwstune {
 namespace {
@@ -44,8 +45,11 @@ MeasurementContext::MeasurementContext(Device device, cl_context context, StepCa
 }
 
 Handle<cl_program> MeasurementContext::build(ProgramSpec spec) const {
-  // PoCL shares program-scope variables between identical programs, so make this one differ.
-  if (shares_context_) spec.code = *spec.code + "\n\nconstant int lwstune_own_copy = 1;\n";
+  // PoCL shares program-scope variables between identical programs, so make this one differ. A
+  // GPU's default, OpenCL C 1.2, has none, and there the same text lets a driver reuse its build.
+  if (shares_context_ &&
+      (device_.facts.type == DeviceType::cpu || contains(spec.options, "-cl-std=")))
+    spec.code = *spec.code + "\n\nconstant int lwstune_own_copy = 1;\n";
   return build_afresh(context(), device_.handle, std::move(spec));
 }
 

@@ -72,6 +72,8 @@ class Screening {
     SharedMemory shared;
     std::map<std::string, std::set<std::string>> users;
     for (TuningJob& job : jobs_) {
+      // The proof is needed later anyway, and its build can tell the types.
+      if (job.device().type != DeviceType::cpu) may_resize(job);
       job.types();
       const std::string& name = job.first().part_of->alternative;
       auto own = std::ranges::find(alternatives_, name,

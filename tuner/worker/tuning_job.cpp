@@ -65,10 +65,7 @@ bool TuningJob::rules_out(const Facts& facts) {
 cl_program TuningJob::signature_program(Handle<cl_program>& owner) {
   if (owner) return owner.get();
   const PhaseTimer timer(work.phases, &Phases::build);
-  ProgramSpec spec = lwstune::baseline_program(first());
-  if (spec.kind != CodeKind::binary) spec.options += " -cl-kernel-arg-info";
-  for (size_t at = 0; spec.linking && at < spec.linking->others.size(); ++at)
-    spec.linking->others[at].options += " -cl-kernel-arg-info";
+  const ProgramSpec spec = with_argument_info(lwstune::baseline_program(first()));
   const auto build = [&](const ProgramSpec& chosen) {
     return build_afresh(work.measurement.context(), work.measurement.device().handle, chosen);
   };
