@@ -63,12 +63,12 @@ std::string splice_lines(std::string_view source) {
   if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
   std::string text;
   text.reserve(source.size());
-  size_t line_start = 0;
   for (size_t at = 0; at < source.size(); ++at) {
-    if (source[at] != '\n' && source[at] != '\r') {
-      text += source[at];
-      continue;
-    }
+    const size_t line_start = text.size();
+    const size_t from = at;
+    while (at < source.size() && source[at] != '\n' && source[at] != '\r') ++at;
+    text += source.substr(from, at - from);
+    if (at == source.size()) break;
     if (source.substr(at, 2) == "\r\n") ++at;
     // Compilers allow blanks between the backslash and the end of the line.
     const size_t last = std::string_view(text).substr(line_start).find_last_not_of(" \t\f\v");
@@ -77,13 +77,13 @@ std::string splice_lines(std::string_view source) {
     } else {
       text += '\n';
     }
-    line_start = text.size();
   }
   return text;
 }
 
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
+  tokens.reserve(std::min<size_t>(text.size() / 3, 1 << 16));
   bool starts_line = true;
   const auto skip_to = [&](size_t at) { text.remove_prefix(std::min(at, text.size())); };
   while (!text.empty()) {
