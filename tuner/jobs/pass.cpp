@@ -25,6 +25,8 @@ constexpr Duration longest_wind_down = std::chrono::seconds(2);
 // whatever the budget. A driver that takes longer than the timeout for one launch is taken to hang.
 constexpr Duration least_resolve_time = std::chrono::seconds(10);
 constexpr Duration resolve_timeout = std::chrono::seconds(60);
+// A commit takes as long as a binary from the driver's cache, so quick ones share it.
+constexpr Duration binary_save_interval = std::chrono::milliseconds(200);
 constexpr size_t most_failures = 12;
 // A configuration with less of the program's kernel time is not worth the compiles of its copies.
 constexpr double least_copied_share = 0.005;
@@ -38,6 +40,7 @@ class Pass {
         settings_(settings),
         report_(report),
         supervisor_(settings.candidate_timeout, [this] {
+          save_last();
           report_({progress_.done, progress_.total, progress_.current, nullptr,
                    supervisor_.variants_tried()});
         }) {}
@@ -48,6 +51,7 @@ class Pass {
     for (const Task& task : tasks) kernel_time_ += task.result.usage.time;
     progress_.total = to_tune_.size() + operations_.size();
     for (Task* task : to_tune_) tune(*task);
+    save_last();
     for (const auto& [file, members] : operations_) choose(members);
     std::erase_if(tasks, [](const Task& task) {
       return task.launch.part_of && task.result.reason == Reason::not_chosen;
@@ -59,6 +63,11 @@ class Pass {
   }
 
  private:
+  struct Unsaved {
+    Task* task;
+    Tuning tuning;
+  };
+
   bool must_stop() const { return stop_signal() != 0 || Clock::now() >= deadline_; }
 
   Subject subject_of(const Task& task) const {
@@ -170,8 +179,9 @@ class Pass {
     }
   }
 
-  std::optional<Descriptor> await_turn(const DeviceId& device) const {
+  std::optional<Descriptor> await_turn(const DeviceId& device) {
     return lock_device(settings_.lock_folder, device, [&] {
+      save_last();
       report_({progress_.done, progress_.total, "waiting for another lwstune to leave the device"});
       return !must_stop();
     });
@@ -238,12 +248,27 @@ class Pass {
   }
 
   void tune(Task& task) {
-    progress_.current = fmt::format("{} {}", task.launch.kernel, global_text(task.result.config));
+    // A winner is a hint for its kernel's other launches, which are given it from the store.
+    if (last_ && last_->tuning.result.outcome == Outcome::tuned &&
+        last_->task->launch.kernel == task.launch.kernel)
+      save_last();
+    progress_.current = title_of(task);
     Tuning tuning = tune_in_worker(task);
+    save_last();
+    last_ = {&task, std::move(tuning)};
+  }
+
+  static std::string title_of(const Task& task) {
+    return fmt::format("{} {}", task.launch.kernel, global_text(task.result.config));
+  }
+
+  // A commit waits for the disk, so it is made once the worker is busy with the next task.
+  void save_last() {
+    if (!last_) return;
+    auto [task, tuning] = *std::exchange(last_, std::nullopt);
+    PassProgress finished{++progress_.done, progress_.total, title_of(*task)};
     totals_.phases += tuning.phases;
-    keep(task, tuning);
-    ++progress_.done;
-    PassProgress finished = progress_;
+    keep(*task, tuning);
     if (tuning.result.reason != Reason::out_of_time)
       finished.finished = tuning.guarded.empty() ? &tuning.result : &tuning.guarded.front().result;
     report_(finished);
@@ -369,7 +394,17 @@ class Pass {
     progress_.total += wanted.size();
     const Clock::time_point start = Clock::now();
     for (const auto* members : wanted) store_binary(*members);
+    save_binaries();
     totals_.binary_time = Clock::now() - start;
+  }
+
+  void save_binaries() {
+    binaries_saved_ = Clock::now();
+    if (unsaved_binaries_.empty()) return;
+    Transaction transaction(store_.database());
+    for (const auto& [key, binary] : std::exchange(unsaved_binaries_, {}))
+      store_.put(key.first, key.second, binary);
+    transaction.commit();
   }
 
   void store_binary(const std::vector<Task*>& members) {
@@ -394,7 +429,8 @@ class Pass {
     if (auto* binary = std::get_if<Binary>(std::get_if<Reply>(&answer))) {
       if (const auto& from = members.back()->launch.captured)
         binary->build_time = std::max(binary->build_time, from->build_time);
-      store_.put(first.result.device, first.result.config.program, *binary);
+      unsaved_binaries_.emplace(build_key(first), std::move(*binary));
+      if (Clock::now() - binaries_saved_ > binary_save_interval) save_binaries();
       ++totals_.binaries;
     } else {
       totals_.binary_failures.push_back(lost != nullptr
@@ -416,6 +452,9 @@ class Pass {
   std::map<std::string, std::vector<Task*>> operations_;  // By workload file.
   Duration kernel_time_{};
   std::set<BuildKey> has_new_winner_;
+  std::optional<Unsaved> last_;
+  std::map<BuildKey, Binary> unsaved_binaries_;
+  Clock::time_point binaries_saved_ = start_;
   PassProgress progress_;
   PassTotals totals_;
 };

@@ -117,6 +117,10 @@ class Worker {
         launch.captured->program != identity.old_id) {
       fail("a header or compiler variable has changed since the program was built");
     }
+    // The host has worked the id out already. A workload file is not believed.
+    if (subject_.is_strict && launch.captured && launch.captured->program == identity.id &&
+        !launch.captured->kernel.empty())
+      return {engine().device(), {identity.id, launch.captured->kernel, identity.old_id}};
     const auto ids = ids_.try_emplace({identity.old_id,
                                        launch.space ? terms_of(*launch.space, launch.words) : ""},
                                       *launch.program, identity, parameter_macros(launch))

@@ -133,6 +133,7 @@ std::variant<Reply, WorkerFailure> Supervisor::ask_once(const Order& order,
   if (worker_ == 0) start(origin);
   heartbeat_->enter(Step::other);
   if (!send_all(socket_.get(), encode(order))) return kill_worker(WorkerFailure::Kind::crashed);
+  if (tick_) tick_();
   uint64_t beats = heartbeat_->beats();
   Clock::time_point last_beat = Clock::now();
   for (std::string stream;;) {

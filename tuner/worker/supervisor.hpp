@@ -30,7 +30,7 @@ struct WorkerFailure {
 // new one after a crash or a hang.
 class Supervisor {
  public:
-  // `tick` is called several times a second while waiting.
+  // `tick` is called once an order is on its way, and then several times a second.
   Supervisor(Duration launch_timeout, std::function<void()> tick,
              fs::path program = Installation::own().worker);
   Supervisor(const Supervisor&) = delete;
