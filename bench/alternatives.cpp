@@ -68,9 +68,9 @@ std::vector<Picked> pick_as_mnn(const Network& network, const Scheduler::Step& s
 
 void compare(benchmark::State& state, const Device& device, const std::string& folder) {
   const MeasurementContext measurement(device);
-  const int tunings = device.facts.type == DeviceType::cpu ? 1 : 3;
-  const auto count = [&](const std::string& name, Duration time) {
-    state.counters[name].value += ratio(time, std::chrono::microseconds(tunings));
+  const int tunings = device.facts.type == DeviceType::cpu ? 2 : 6;
+  const auto count = [&](const std::string& name, Duration time, int parts) {
+    state.counters[name].value += ratio(time, std::chrono::microseconds(parts));
   };
   const std::vector<std::string> names = words("mnn lwstune specialized");
   for (int tuning = 0; tuning < tunings; ++tuning) {
@@ -96,10 +96,12 @@ void compare(benchmark::State& state, const Device& device, const std::string& f
         });
       }
       rivals.back()();
-      count(name + "_tuning_us", Clock::now() - start);
+      // The first tuning fills the driver's cache for the later ones.
+      count(name + (tuning == 0 ? "_first_us" : "_tuning_us"), Clock::now() - start,
+            tuning == 0 ? 1 : tunings - 1);
     }
     const std::vector<Duration> times = wall_times(rivals, 301);
-    for (size_t at = 0; at < names.size(); ++at) count(names[at] + "_us", times[at]);
+    for (size_t at = 0; at < names.size(); ++at) count(names[at] + "_us", times[at], tunings);
   }
 }
 
