@@ -73,7 +73,8 @@ struct SampleUsage {
   uint64_t launches = 0;
   uint64_t exact = 0;  // Those of them that had the same scalar arguments.
   Duration time{};
-  Duration typical{};  // What the captured launch and those like it took.
+  Duration typical{};        // What the captured launch and those like it took.
+  uint64_t after_pause = 0;  // Those of them that came when no kernel had run for a while.
 };
 
 // The timing of a whole host program, run alternately with and without its tuned results.

@@ -134,6 +134,7 @@ class IncludeScanner {
 
   void include(const std::string& name, const fs::path& own_folder) {
     add(name);
+    identity_.has_includes = true;
     if (name.starts_with('/')) leave_root(name);
     follow(own_folder, name);
     for (const fs::path& folder : folders_) {

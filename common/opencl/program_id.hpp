@@ -18,7 +18,8 @@ struct Identity {
   std::string unpinned;  // Why some headers may have been missed; empty if none can be.
   bool uses_time = false;
   ProgramId old_id{};  // The id in stores of format 1, where the paths of the -I folders counted.
-  bool uses_paths = false;  // The paths of its headers may end up in the binary.
+  bool uses_paths = false;    // The paths of its headers may end up in the binary.
+  bool has_includes = false;  // Otherwise no file can change the id.
 
   // Whether the id covers everything that the binary depends on, so that it is safe to cache.
   bool can_be_stored() const { return unpinned.empty() && !uses_time; }

@@ -125,6 +125,7 @@ void SampleSet::drop(CapturedSample& sample) {
   heir.usage.launches += sample.usage.launches;
   heir.usage.exact += same != nullptr ? sample.usage.exact : 0;
   heir.usage.time += sample.usage.time;
+  heir.usage.after_pause += sample.usage.after_pause;
   heir.timed += sample.timed;
 }
 

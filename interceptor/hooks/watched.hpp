@@ -42,6 +42,7 @@ struct Watchlist {
   std::map<size_t, Watched*> by_slot;
   size_t slots = 0;
   Duration time{};
+  Duration last_end{};  // Of any launch, on the device's clock.
 };
 
 inline Watchlist& watchlist() {

@@ -10,6 +10,8 @@ namespace {
 // A server's journal counts against the capture limit, so there only this multiple of --shape-limit
 // is listed.
 constexpr size_t listed_per_captured = 8;
+// After this long without a kernel, a GPU starts the next one more slowly.
+constexpr Duration least_pause = std::chrono::milliseconds(1);
 
 // A digest of the kernel's current arguments, leaving out memory objects and samplers.
 std::string scalar_set(const KernelRecord& kernel) {
@@ -120,10 +122,14 @@ void retract(const LaunchObservation& observation) {
   while (watched.is_captured()) watched.samples.drop(*watched.samples.kept().back());
 }
 
-void add_time(const LaunchTally& tally, Duration time) {
+void add_time(const LaunchTally& tally, const Stamps& stamps) {
+  const Duration time = stamps.run();
   journal()->add_time(tally.slot, time);
   const std::lock_guard lock(state_mutex());
   watchlist().time += time;
+  const Duration idle = stamps.started - std::exchange(watchlist().last_end, stamps.ended);
+  if (tally.sample != nullptr && !tally.sample->is_dropped && idle > least_pause)
+    ++tally.sample->usage.after_pause;
   tally.watched->time += time;
   ++tally.watched->timed;
   if (const CapturedSample* sample = tally.sample != nullptr

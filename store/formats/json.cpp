@@ -260,12 +260,13 @@ void to_json(Json& json, const SampleUsage& usage) {
   json = {{"launches", usage.launches},
           {"exact", usage.exact},
           {"time_ns", usage.time.count()},
-          {"typical_ns", usage.typical.count()}};
+          {"typical_ns", usage.typical.count()},
+          {"after_pause", usage.after_pause}};
 }
 
 void from_json(const Json& json, SampleUsage& usage) {
   usage = {json.at("launches"), json.at("exact"), duration(json.at("time_ns")),
-           duration(json.at("typical_ns"))};
+           duration(json.at("typical_ns")), json.value("after_pause", uint64_t{0})};
 }
 
 void to_json(Json& json, const Guards& guards) {

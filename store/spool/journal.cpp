@@ -141,7 +141,8 @@ void JournalWriter::set_sweep_launches(size_t slot, uint64_t launches) {
 void JournalWriter::set(size_t slot, const SampleUsage& usage) {
   if (slot < reserved_)
     file_->usage[slot] = {usage.launches, static_cast<uint64_t>(usage.time.count()),
-                          static_cast<uint64_t>(usage.typical.count()), 0, usage.exact};
+                          static_cast<uint64_t>(usage.typical.count()), usage.after_pause,
+                          usage.exact};
 }
 
 void JournalWriter::note(size_t slot, const Result& result) {
@@ -222,7 +223,7 @@ Journal Journal::read(const fs::path& folder) {
         journal.samples[fs::path(PassFolder::key(result.device, result.config_id.text)) /
                         sample->second.second] = {
             own.launches, own.subset, std::max(Duration(own.time) - stalls[slot], Duration{}),
-            Duration(own.first_time)};
+            Duration(own.first_time), own.longest_later_time};
       }
     }
     read_trace(path.replace_extension(".trace"), launch_of_slot, stalls, journal.trace);

@@ -72,8 +72,8 @@ class JournalWriter {
   struct Slot {
     uint64_t launches;
     uint64_t time;
-    uint64_t first_time;  // For a sample, its typical time.
-    uint64_t longest_later_time;
+    uint64_t first_time;          // For a sample, its typical time.
+    uint64_t longest_later_time;  // For a sample, its launches after a pause.
     uint64_t subset;  // The launches in the program's own sweep; for a sample, the exact ones.
   };
   struct File {

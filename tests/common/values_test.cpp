@@ -110,6 +110,25 @@ TEST(Fills, AreSeededWithinTheirBoundsAndRepeatTheirPattern) {
             std::string("\0>\0>", 4));
 }
 
+TEST(Fills, MayStartInTheMiddleOfTheirBytes) {
+  const BytesFill fill{std::make_shared<const std::string>("abcdef"), {}, 4};
+  EXPECT_EQ(contents({.size = {6}, .fill = fill}), "efabcd");
+}
+
+TEST(Fills, AreCheckedToTheEndOfALargeFile) {
+  const ScratchFolder folder;
+  std::string bytes = contents({.size = {5'000'003}, .fill = RandomFill{1, 0, 255}});
+  const fs::path file = folder.path() / "data";
+  const Memory memory{.size = {bytes.size()}, .fill = FileFill{file, digest(bytes)}};
+  write_file(file, bytes);
+  EXPECT_TRUE(contents(memory) == bytes);
+  bytes.back() ^= 1;
+  for (const std::string& damaged : {bytes, bytes + 'x', bytes.substr(1)}) {
+    write_file(file, damaged);
+    EXPECT_THAT(complaint([&] { contents(memory); }), HasSubstr("is damaged"));
+  }
+}
+
 TEST(Devices, AnswerToTheirTypeAndToPartOfTheirName) {
   const DeviceFacts facts{.name = "Card 9000", .type = DeviceType::gpu};
   for (const char* text : {"gpu", "GPU", "card", "9000"}) EXPECT_TRUE(matches_device(facts, text));

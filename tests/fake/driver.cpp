@@ -4,6 +4,8 @@
 //                and 1 ns for each doubling; a launch takes at least 1 µs, and follows the last
 //                one. With fast=argument, N is the kernel's last argument of four bytes
 //   host_fast=N  takes its place in the tests' hosts
+//   pause=N      a host's launch comes 2 ms after the last one, and takes N ns longer
+//   type=gpu     the device says that it is one
 //   cost=NAME    a kernel that was built with -DNAME=V takes 1 + V times as long
 //   copies=F     a specialized copy takes F times as long; with copies=any, its source decides F
 //   log=FILE     a host's launches append the size of their work-groups to that file
@@ -128,8 +130,10 @@ Launched schedule(bool has_hints, cl_kernel kernel, size_t range, size_t group, 
   const double delay = access(rule("noisy").c_str(), F_OK) == 0 ? std::exp(3 * random.unit()) : 1;
   const double time =
       std::max(1000.0, 4 * static_cast<double>(range) * (1 + distance)) * cost * delay;
-  const cl_ulong start = now;
-  return {group, start, now += static_cast<cl_ulong>(time)};
+  const bool has_paused = is_host() && !rule("pause").empty();
+  const cl_ulong start = now += has_paused ? 2'000'000 : 0;
+  return {group, start,
+          now += static_cast<cl_ulong>(time) + (has_paused ? std::stoul(rule("pause")) : 0)};
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t* offset,
@@ -202,6 +206,11 @@ cl_int read(cl_command_queue queue, cl_mem memory, cl_bool blocking, size_t offs
 
 cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value,
                    size_t* size) {
+  if (name == CL_DEVICE_TYPE && value != nullptr && rule("type") == "gpu") {
+    if (size != nullptr) *size = sizeof(cl_device_type);
+    *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+    return CL_SUCCESS;
+  }
   if (name != CL_DRIVER_VERSION) return real.clGetDeviceInfo(device, name, room, value, size);
   const std::string version = "fake" + rule("version");
   if (size != nullptr) *size = version.size() + 1;

@@ -30,6 +30,12 @@ void shrinking() {
   for (size_t rows = std::stoul(argument); rows > 100; --rows) run.send(64 * rows, 1);
 }
 
+// The argument is its global work size.
+void repeating() {
+  const Run run;
+  for (int round = 0; round < 8; ++round) run.send(std::stoul(argument), 1);
+}
+
 // Tries each size twice, and settles on a poor one.
 void self_tuning() {
   const Run run;
@@ -65,5 +71,6 @@ void over_svm() {
 
 Scenarios long_run_scenarios() {
   return {{"counting", counting},       {"alternating", alternating},   {"shrinking", shrinking},
-          {"self_tuning", self_tuning}, {"set_up_first", set_up_first}, {"over_svm", over_svm}};
+          {"self_tuning", self_tuning}, {"set_up_first", set_up_first}, {"over_svm", over_svm},
+          {"repeating", repeating}};
 }

@@ -57,6 +57,20 @@ TEST_F(ShapeProof, NamesEachKindOfConstruct) {
   EXPECT_EQ(verdicts(code, kernels), expected);
 }
 
+TEST_F(ShapeProof, TellsTheParametersUnlessItHadToChangeTheirTypes) {
+  const ProgramSpec spec{.code = R"(
+    kernel void plain(global float* out, int count) { *out = count; }
+    kernel void adds(volatile global int* sum) { atomic_inc(sum); })"};
+  Analyzer analyzer(bench().context(), bench().device().handle, spec, identify(spec));
+  const Facts facts = facts_to_rule_out(Cover::exact);
+  const std::vector<Parameter> parameters = analyzer.analyze("plain", facts).parameters;
+  ASSERT_EQ(parameters.size(), 2);
+  EXPECT_EQ(parameters[0].type + ' ' + parameters[1].name, "float* count");
+  const KernelAnalysis adds = analyzer.analyze("adds", facts);
+  EXPECT_TRUE(adds.rules_out(facts));
+  EXPECT_TRUE(adds.parameters.empty());
+}
+
 TEST_F(ShapeProof, ClearsAKernelBesideAReductionThroughHeadersAndPasting) {
   write("helpers.h", R"(#pragma once
     #define INLINE static inline __attribute__((always_inline))

@@ -6,6 +6,7 @@
 #include "store/formats/workload_file.hpp"
 #include "store/spool/journal_timer.hpp"
 #include "tests/support.hpp"
+#include "tuner/worker/verification.hpp"
 
 namespace lwstune {
 namespace {
@@ -83,6 +84,41 @@ TEST_F(LongRuns, ConfirmChoosesARunnerUpThatIsFasterInTheProgram) {
   fake("host_fast=128");
   lwstune("tune --level wide --confirm --pairs 3", host("plain"));
   EXPECT_EQ(result_of("twist").candidate.local, Size{128});
+}
+
+TEST_F(LongRuns, AreNotSearchedOnAGpuIfAnEmptyLaunchTakesAboutAsLong) {
+  fake("type=gpu");
+  EXPECT_THAT(lwstune("tune", host("repeating 32")).err, HasSubstr("Swept 0"));
+  const Result result = result_of("twist");
+  EXPECT_EQ(result.reason, Reason::no_gain);
+  EXPECT_GE(result.comparison.baseline, std::chrono::microseconds(1));
+  EXPECT_THAT(lwstune("tune --level exhaustive", host("repeating 32")).err, HasSubstr("Swept 1"));
+}
+
+TEST_F(LongRuns, ArePromisedTheGainThatTheySeeOnAGpuThatPausesBetweenLaunches) {
+  fake("type=gpu pause=4000");
+  expect_invisible(host("repeating 2048"));
+  const auto kernel_time = [&](const std::string& options) {
+    lwstune("profile -o profile.json" + options, host("repeating 2048"));
+    return Json::parse(read_file(path("profile.json"))).at("total_ns").get<double>();
+  };
+  const double seen = kernel_time(" --untuned") / kernel_time("");
+  EXPECT_GT(seen, 2);
+  EXPECT_NEAR(result_of("twist").comparison.gain(), seen, 0.01);
+}
+
+TEST(Weighing, ExpectsLessOfLaunchesThatHadLessWorkThanTheirSample) {
+  using std::chrono::microseconds;
+  // The second sample stands for launches of 10 us, half its own time.
+  const std::array launches{Launch{.usage = {100, 1, microseconds(3000)}},
+                            Launch{.usage = {100, 1, microseconds(1000)}}};
+  const auto weighed = [&](int heavy_tuned, int light_tuned) {
+    return weigh(launches, std::array{PairedTest{{microseconds(30), microseconds(heavy_tuned)}},
+                                      PairedTest{{microseconds(20), microseconds(light_tuned)}}});
+  };
+  EXPECT_NEAR(weighed(6, 4).expected.gain(), 5, 0.01);
+  EXPECT_NEAR(weighed(5, 5).expected.gain(), 4, 0.01);
+  EXPECT_NEAR(weighed(5, 5).replayed_gain, 4000.0 / 750, 0.01);
 }
 
 TEST_F(LongRuns, SayWhereTheirWallTimeWent) {

@@ -14,7 +14,7 @@ struct Tuner::Parts {
   TunerState state;
   Programs programs{state};
   Registry registry{state, programs};
-  SearchRunner searches{state};
+  SearchRunner searches{state, programs};
   PlanResolver resolver{state, registry, searches};
   Dispatcher dispatcher{state, registry, resolver};
   Jobs jobs{state, searches};

@@ -53,6 +53,14 @@ const Programs::Built& Programs::get(const ProgramSpec& spec, const ProgramId& o
   return built;
 }
 
+cl_program Programs::find(const ProgramId& id) {
+  const std::lock_guard table_lock(mutex_);
+  const auto found = slots_.find(id);
+  if (found == slots_.end()) return nullptr;
+  const std::lock_guard lock(found->second.mutex);
+  return found->second.built.program.get();
+}
+
 void Programs::store_binary(Built& built) {
   if (!std::exchange(built.is_unstored, false)) return;
   try {

@@ -21,6 +21,8 @@ class Programs {
 
   // Builds each program once; different ones can build concurrently. Throws BuildError.
   const Built& get(const ProgramSpec& spec, const ProgramId& old_id);
+  // Null unless `get` has built it.
+  cl_program find(const ProgramId& id);
   void store_binaries();
 
  private:

@@ -40,7 +40,9 @@ Reason SearchRunner::with_device(const Settings& settings,
   if (time <= Duration{}) return Reason::out_of_time;
   if (!turn) return Reason::too_noisy;
   const Clock::time_point start = Clock::now();
-  if (!engine_) engine_.emplace(state_.device, state_.context.get());
+  if (!engine_)
+    engine_.emplace(state_.device, state_.context.get(),
+                    [this](const ProgramId& id) { return programs_.find(id); });
   work(time);
   spent_ = spent_.load() + (Clock::now() - start);
   return Reason::none;

@@ -4,7 +4,7 @@
 
 #include "tuner/worker/engine.hpp"
 
-#include "tuner/library/tuner_state.hpp"
+#include "tuner/library/programs.hpp"
 
 namespace lwstune {
 
@@ -13,7 +13,7 @@ class SearchRunner {
  public:
   using Search = std::function<Tuning(Engine&, const Request&)>;
 
-  explicit SearchRunner(TunerState& state) : state_(state) {}
+  SearchRunner(TunerState& state, Programs& programs) : state_(state), programs_(programs) {}
 
   bool may_search(const Terms& terms) const;
   // Searches the configuration that the pending `result` names. If another process is timing the
@@ -33,6 +33,7 @@ class SearchRunner {
   Duration time_left() const { return state_.settings.budget - spent_.load(); }
 
   TunerState& state_;
+  Programs& programs_;
   std::mutex mutex_;
   std::optional<Engine> engine_;
   bool was_kept_waiting_ = false;

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "common/opencl/build.hpp"
+#include "common/opencl/events.hpp"
 #include "common/opencl/properties.hpp"
-#include "common/text.hpp"
 
 namespace lwstune {
 namespace {
@@ -16,6 +16,8 @@ constexpr size_t alignment = 4096;
 constexpr size_t most_regions = 1024;
 // OpenCL does not tell the size of a GPU's last cache. This is twice an H100's.
 constexpr size_t evictor_size = 128 << 20;
+// A longer time may come from other work on the device.
+constexpr Duration longest_empty_launch = std::chrono::microseconds(6);
 
 // Compares two buffers. A difference sets a flag to the round's number, so none needs clearing.
 constexpr const char* comparer_source = R"(
@@ -45,11 +47,8 @@ MeasurementContext::MeasurementContext(Device device, cl_context context, StepCa
 }
 
 Handle<cl_program> MeasurementContext::build(ProgramSpec spec) const {
-  // PoCL shares program-scope variables between identical programs, so make this one differ. A
-  // GPU's default, OpenCL C 1.2, has none, and there the same text lets a driver reuse its build.
-  if (shares_context_ &&
-      (device_.facts.type == DeviceType::cpu || contains(spec.options, "-cl-std=")))
-    spec.code = *spec.code + "\n\nconstant int lwstune_own_copy = 1;\n";
+  // PoCL shares program-scope variables between identical programs, so make this one differ.
+  if (shares_context_) spec.code = *spec.code + "\n\nconstant int lwstune_own_copy = 1;\n";
   return build_afresh(context(), device_.handle, std::move(spec));
 }
 
@@ -62,6 +61,20 @@ void MeasurementContext::prepare() {
   flags_ = create("allocate", api.clCreateBuffer, context(), cl_mem_flags{CL_MEM_COPY_HOST_PTR},
                   zeros.size() * sizeof(cl_uint), zeros.data());
   comparer_ = create("create a kernel", api.clCreateKernel, program.get(), "differ");
+}
+
+Duration MeasurementContext::empty_launch_time() {
+  if (empty_launch_time_) return *empty_launch_time_;
+  prepare();
+  if (!comparer_) return {};
+  std::array<Handle<cl_event>, 16> events;
+  for (Handle<cl_event>& event : events)
+    enqueue_comparison({flags_.get()}, {flags_.get()}, 0, 0, event.out());
+  finish();
+  Duration least = longest_empty_launch;
+  for (const Handle<cl_event>& event : events)
+    least = std::min(least, stamps_of(event.get()).run());
+  return empty_launch_time_.emplace(least);
 }
 
 void MeasurementContext::set_duty(double duty) {
@@ -192,8 +205,8 @@ bool MeasurementContext::differs_on_host(const Copy& a, const Copy& b, size_t si
   return std::memcmp(map(a).get(), map(b).get(), size) != 0;
 }
 
-void MeasurementContext::enqueue_comparison(const Copy& a, const Copy& b, size_t size,
-                                            cl_uint slot) const {
+void MeasurementContext::enqueue_comparison(const Copy& a, const Copy& b, size_t size, cl_uint slot,
+                                            cl_event* event) const {
   cl_uint index = 0;
   const auto set = [&](const auto&... values) {
     (check(api.clSetKernelArg(comparer_.get(), index++, sizeof values, &values), "compare memory"),
@@ -204,7 +217,7 @@ void MeasurementContext::enqueue_comparison(const Copy& a, const Copy& b, size_t
   // About 64 bytes per work-item, and a multiple of 256 so that the driver finds a good local size.
   const size_t items = (size / 64 / 256 + 1) * 256;
   check(api.clEnqueueNDRangeKernel(queue(), comparer_.get(), 1, nullptr, &items, nullptr, 0,
-                                   nullptr, nullptr),
+                                   nullptr, event),
         "compare memory");
 }
 

@@ -92,6 +92,8 @@ class MeasurementContext {
 
   // Builds the kernel that compares memory now, instead of at the first comparison.
   void prepare();
+  // What a launch takes that has nothing to do. Zero where that is not measured, as on a CPU.
+  Duration empty_launch_time();
   // `allot` reserves scratch memory, and `reset_scratch` ends all reservations. The buffers are
   // reused until `free_scratch`, because allocating costs more than copying.
   Copy allot(Bytes size);
@@ -130,7 +132,8 @@ class MeasurementContext {
   };
 
   bool differs_on_host(const Copy& a, const Copy& b, size_t size) const;
-  void enqueue_comparison(const Copy& a, const Copy& b, size_t size, cl_uint slot) const;
+  void enqueue_comparison(const Copy& a, const Copy& b, size_t size, cl_uint slot,
+                          cl_event* event = nullptr) const;
 
   Device device_;
   bool shares_context_;
@@ -142,6 +145,7 @@ class MeasurementContext {
   Handle<cl_kernel> comparer_;
   Handle<cl_mem> flags_;
   cl_uint round_ = 0;
+  std::optional<Duration> empty_launch_time_;
   Handle<cl_mem> evictor_;
   mutable std::map<std::string, std::pair<Handle<cl_mem>, Bytes>> remembered_;
   double duty_ = 1;

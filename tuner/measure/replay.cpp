@@ -12,6 +12,9 @@ namespace lwstune {
 
 namespace {
 
+// What a launch takes longer on a GPU that has been idle, at most. An H100 takes 4 us.
+constexpr Duration longest_wake_up = std::chrono::microseconds(5);
+
 // A launch that is enqueued and has not been waited for.
 struct Enqueued {
   Handle<cl_event> event;
@@ -183,12 +186,13 @@ Sample Replay::run_in(const DeviceState& state, const Candidate& candidate, Dura
   // Linux spreads a CPU driver's threads over the cores only once they have been busy for a while.
   const Duration span = is_cpu ? std::chrono::microseconds(state.is_queued ? 4000 : 0)
                                : std::chrono::microseconds(100);
-  const auto count = static_cast<size_t>(
-      std::clamp<int64_t>(span / std::max(expected, Duration(1)), 1, is_cpu ? 24 : 5));
+  // On a GPU, a sample of several launches pays only where it has a program's state to match.
+  const int64_t most = is_cpu ? 24 : options_.program_time > Duration{} ? 3 : 1;
+  const auto count =
+      static_cast<size_t>(std::clamp<int64_t>(span / std::max(expected, Duration(1)), 1, most));
   if (state.is_queued) return run_queued(candidate, state, count);
   std::vector<Sample> samples;
-  while (samples.size() < (state.is_cold ? std::min<size_t>(count, 3) : count))
-    samples.push_back(run_alone(candidate, state));
+  while (samples.size() < count) samples.push_back(run_alone(candidate, state));
   return median_of(samples);
 }
 
@@ -208,9 +212,15 @@ DeviceState Replay::choose_state() {
 
   // Without the program's times, a scheduler is taken to queue its launches, and a workload file
   // not.
-  const Duration wanted = options_.program_time;
+  const bool wakes_up =
+      is_brief && options_.follows_pause && measurement_.device().facts.type == DeviceType::gpu;
+  // Pausing before each sample would take too long, so what the pause costs is added to them.
+  const Duration wake_up =
+      wakes_up ? std::clamp(options_.program_time - on_input, Duration{}, longest_wake_up)
+               : Duration{};
+  const Duration wanted = options_.program_time - wake_up;
   std::vector<DeviceState> states;
-  if (is_brief && (wanted > Duration{} || measurement_.shares_context()))
+  if (is_brief && !wakes_up && (wanted > Duration{} || measurement_.shares_context()))
     states = {{is_idempotent_ ? never : every_other, true}, {always, true}};
   if (is_idempotent_) states.push_back({never});
   states.emplace_back();
@@ -231,11 +241,18 @@ DeviceState Replay::choose_state() {
     const double distance = std::abs(std::log(ratio(time, wanted)));
     if (distance + 0.03 < best.first) best = {distance, state};
   }
+  best.second.wake_up = wake_up;
   return best.second;
 }
 
 Sample Replay::run(const Candidate& candidate) {
   if (!state_) state_ = choose_state();
+  Sample sample = take_sample(candidate);
+  if (sample.status == Status::ok) sample.time += state_->wake_up;
+  return sample;
+}
+
+Sample Replay::take_sample(const Candidate& candidate) {
   // A candidate is launched once at first, and only a quick one several times for each sample.
   Duration& last = last_times_[candidate];
   const auto is_slow = [&] { return is_long(last) || last > 3 * baseline_time_; };

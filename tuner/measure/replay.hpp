@@ -26,8 +26,9 @@ struct ReplayOptions {
   Clock::time_point deadline = Clock::time_point::max();
   CandidatePrograms* programs = nullptr;  // Needed for candidates with parameters.
   std::optional<Space::Tolerance> tolerance;
-  bool rejects_nan = false;  // In the baseline's output.
-  Duration program_time{};   // What the baseline took in the program; zero if that is not known.
+  bool rejects_nan = false;    // In the baseline's output.
+  Duration program_time{};     // What the baseline took in the program; zero if that is not known.
+  bool follows_pause = false;  // In the program, the device had mostly been idle before it.
 };
 
 // What the device has done just before a timed launch, which can change its time by a third.
@@ -40,6 +41,7 @@ struct DeviceState {
   Refill refill = Refill::always;
   bool is_queued = false;  // It follows other launches at once, rather than being waited for alone.
   bool is_cold = false;    // Its memory is in no cache.
+  Duration wake_up{};      // What the program's pause before it adds, whatever the candidate.
 };
 
 // The meter for a real device: it repeats a launch from the same inputs. Only one can exist at a
@@ -70,6 +72,7 @@ class Replay : public Meter {
   Sample run_in(const DeviceState& state, const Candidate& candidate, Duration expected);
   bool is_long(Duration time) const;
   DeviceState choose_state();
+  Sample take_sample(const Candidate& candidate);
 
   MeasurementContext& measurement_;
   PreparedLaunch& prepared_;

@@ -183,9 +183,9 @@ class CopyTuning {
 
   std::optional<Tuning> verify(CandidatePrograms& programs, const SearchResult& found) {
     Finalists finalists{programs, found.candidate, found.comparison};
-    const Comparison whole = weigh(launches_, test_on_each(job_, launches_, finalists));
-    const double size_gain = plain_.result.comparison.gain();
-    if (whole.gain() < least_gain * size_gain || is_too_little(saving(size_gain, whole.gain())) ||
+    const auto [gain, expected] = weigh(launches_, test_on_each(job_, launches_, finalists));
+    const double size_gain = plain_.replayed_gain;
+    if (gain < least_gain * size_gain || is_too_little(saving(size_gain, gain)) ||
         is_within_noise(job_, found.comparison))
       return std::nullopt;
     check_varied_inputs(job_, launches_, finalists);
@@ -204,7 +204,7 @@ class CopyTuning {
                   copy_name);
     }
     // The program's own stored binary, which spares every run a build, helps to repay it.
-    const Duration saved = saving(size_gain, whole.gain()) + job_.program.builds.of({}).build_time;
+    const Duration saved = saving(size_gain, gain) + job_.program.builds.of({}).build_time;
     if (group_.usage.time > Duration{} && load_time > saved + std::chrono::milliseconds(5))
       return std::nullopt;
 
@@ -213,8 +213,8 @@ class CopyTuning {
     result.guards = lower({.global = first().global}, found.candidate).guards();
     result.guards.scalars.insert(group_.scalars.begin(), group_.scalars.end());
     result.candidate_program = identify(spec_of(found.candidate)).id;
-    result.comparison = whole;
-    result.size_gain = size_gain;
+    result.comparison = expected;
+    result.size_gain = std::min(plain_.result.comparison.gain(), expected.gain());
     result.share = group_.share;
     result.usage = group_.usage;
     result.level = job_.request.level;

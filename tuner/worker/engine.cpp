@@ -11,6 +11,7 @@
 #include "tuner/worker/copy_tuning.hpp"
 #include "tuner/worker/screening.hpp"
 #include "tuner/worker/size_tuning.hpp"
+#include "tuner/worker/verification.hpp"
 
 namespace lwstune {
 namespace {
@@ -26,7 +27,8 @@ bool may_have_wrong_arguments(const Launch& launch) {
            uint64_t number = 0;
            if (scalar != nullptr && scalar->bytes.size() == sizeof number)
              std::memcpy(&number, scalar->bytes.data(), sizeof number);
-           return number > 0xffff;
+           // A pair of small integers, as in an int2, is no address.
+           return static_cast<uint32_t>(number) > 0xffff || number >> 32 > 0xfff;
          });
 }
 
@@ -77,6 +79,13 @@ void time_baseline(TuningJob& job, Result& result) {
 
 void run(TuningJob& job, Tuning& tuning) {
   Result& result = tuning.result;
+  if (timed(job.work.phases.build, [&] { return is_too_short_to_gain(job); })) {
+    result.keep_baseline(Reason::no_gain);
+    result.comparison = {job.first().usage.typical, job.first().usage.typical};
+    result.level = job.request.level;
+    result.has_tried_copies = job.request.specialize;
+    return;
+  }
   try {
     admit(job, result);
     if (std::ranges::any_of(job.launches, may_have_wrong_arguments)) job.types();
@@ -118,8 +127,9 @@ Engine::Engine(Device device, StepCallback on_step, BuildElsewhere build_elsewhe
   work_.measurement.build_elsewhere = std::move(build_elsewhere);
 }
 
-Engine::Engine(Device device, cl_context context)
-    : work_{MeasurementContext(std::move(device), context)} {}
+Engine::Engine(Device device, cl_context context, HostPrograms host_programs)
+    : work_{MeasurementContext(std::move(device), context)},
+      host_programs_(std::move(host_programs)) {}
 
 KnownProgram& Engine::program_of(const ProgramSpec& spec) {
   if (std::exchange(has_stale_programs_, false)) programs_.clear();
@@ -130,15 +140,19 @@ KnownProgram& Engine::program_of(const ProgramSpec& spec) {
   const auto spec_of = [spec](const Candidate& candidate) {
     return lower({}, candidate).program(spec);
   };
-  return programs_
-      .emplace(identity.id,
-               KnownProgram{identity, {work_.measurement, spec_of, work_.phases.build}})
-      .first->second;
+  KnownProgram made{identity, {work_.measurement, spec_of, work_.phases.build}};
+  // The host's own build will do, unless a search would change it: a CPU's driver adds code for
+  // each size, and a program that asks for a later OpenCL C may have variables.
+  if (host_programs_ && device().type != DeviceType::cpu &&
+      !contains(all_options(spec), "-cl-std=")) {
+    if (cl_program own = host_programs_(identity.id)) made.builds.add({}, own);
+  }
+  return programs_.emplace(identity.id, std::move(made)).first->second;
 }
 
 // Called before and after each job, since a source or a header can be saved at any moment.
-void Engine::check_unchanged(const ProgramSpec& spec, const ProgramId& id) {
-  if (identify(spec).id == id) return;
+void Engine::check_unchanged(const ProgramSpec& spec, const Identity& known, const ProgramId& id) {
+  if ((known.has_includes ? identify(spec).id : known.id) == id) return;
   has_stale_programs_ = true;
   throw SkipLaunch(Reason::bad_workload, "its source or a header changed during the pass");
 }
@@ -156,13 +170,13 @@ Tuning Engine::tune(const std::vector<Launch>& launches, const Request& request)
   try {
     const ProgramSpec& spec = *launches.front().program;
     TuningJob job(work_, program_of(spec), request, launches);
-    check_unchanged(spec, result.config.program);
+    check_unchanged(spec, job.program.identity, result.config.program);
     run(job, tuning);
     if (!job.first().space) tuning.analysis = job.analysis;
     if (result.candidate.variant && result.outcome != Outcome::pending)
       take_variant_binary(job, tuning);
     if (job.first().space) job.program.builds.keep_only({});
-    check_unchanged(spec, result.config.program);
+    check_unchanged(spec, job.program.identity, result.config.program);
   } catch (const SkipLaunch& skip) {
     tuning = {request.result};
     result.keep_baseline(skip.reason, skip.what());
@@ -251,12 +265,12 @@ Binary Engine::take_binary(const ProgramSpec& spec, const ProgramId& id,
                            const std::vector<std::pair<Launch, Candidate>>& winners) {
   // The program is dropped from the cache: PoCL fixes a program's binary at the first query, so a
   // second binary would lack the code for later winners.
-  check_unchanged(spec, id);
   const ProgramId own = program_of(spec).identity.id;
   KnownProgram program = std::move(programs_.extract(own).mapped());
+  check_unchanged(spec, program.identity, id);
   const CandidatePrograms::Built& built = program.builds.of({});
   if (!built.program) fail("{}", built.log);
-  check_unchanged(spec, id);
+  check_unchanged(spec, program.identity, id);
   if (!program.identity.can_be_stored())
     fail(
         "its source uses the date, the time or a path, or has an include that cannot be pinned "

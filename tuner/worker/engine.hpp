@@ -11,7 +11,8 @@ class Engine {
  public:
   explicit Engine(Device device, StepCallback on_step = {}, BuildElsewhere build_elsewhere = {});
   // For the library, which tunes in the host's own process and context.
-  Engine(Device device, cl_context context);
+  using HostPrograms = std::function<cl_program(const ProgramId&)>;  // Null for one not built.
+  Engine(Device device, cl_context context, HostPrograms host_programs);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
@@ -34,9 +35,10 @@ class Engine {
 
  private:
   KnownProgram& program_of(const ProgramSpec& spec);
-  void check_unchanged(const ProgramSpec& spec, const ProgramId& id);
+  void check_unchanged(const ProgramSpec& spec, const Identity& known, const ProgramId& id);
 
   DeviceWork work_;
+  HostPrograms host_programs_;
   std::map<ProgramId, KnownProgram> programs_;
   bool has_stale_programs_ = false;  // One may have been built from other text than its id says.
 };

@@ -59,6 +59,7 @@ struct Tuning {
   std::vector<Tuning>
       guarded;  // The results that apply in place of this one while their guards hold.
   bool invites_copy = false;  // It was not specialized, but looks as if that would gain.
+  double replayed_gain = 1;   // What a copy has to beat. It stays in the worker.
 };
 
 // How to choose among an operation's alternatives: a request for each of its launches.

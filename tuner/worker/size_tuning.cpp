@@ -50,10 +50,11 @@ class SizeTuning {
     Finalists finalists{job_.program.builds, found->candidate, found->comparison, runners_up_};
     std::vector<PairedTest> tests = test_on_each(job_, launches_, finalists);
     if (result.config.is_rule()) narrow_span(tests);
-    const Comparison whole = weigh(launches_, tests);
+    const Weighed whole = weigh(launches_, tests);
     check_varied_inputs(job_, launches_, finalists);
     result.win(finalists.winner);
-    result.comparison = whole;
+    result.comparison = whole.expected;
+    tuning_.replayed_gain = whole.replayed_gain;
     result.runners_up = finalists.runners_up;
     result.detail = detail;
     result.stack = job_.device().type == DeviceType::cpu ? thread_stack_size() : Bytes{};

@@ -32,8 +32,12 @@ PreparedLaunch TuningJob::prepare(const Launch& launch) {
 }
 
 ReplayOptions TuningJob::replay_options(const Launch& launch, CandidatePrograms& programs) const {
-  return {deadline, &programs, launch.space ? launch.space->tolerance : std::nullopt,
-          launch.space.has_value(), launch.usage.typical};
+  return {deadline,
+          &programs,
+          launch.space ? launch.space->tolerance : std::nullopt,
+          launch.space.has_value(),
+          launch.usage.typical,
+          2 * launch.usage.after_pause > launch.usage.launches};
 }
 
 Analyzer& TuningJob::analyzer() {

@@ -8,6 +8,34 @@ namespace {
 // On varied inputs a launch counts as endless after this long, plus this many times its usual time.
 constexpr Duration varied_timeout = std::chrono::seconds(5);
 constexpr int varied_slowdown = 50;
+constexpr Duration least_saving_on_gpu = std::chrono::nanoseconds(700);
+
+bool is_captured_on_gpu(const TuningJob& job) {
+  return job.device().type == DeviceType::gpu && job.first().captured;
+}
+
+// By how much the winner's time grows with the baseline's, from the lightest sample to the
+// heaviest. Nothing if they are too alike to tell.
+std::optional<double> slope_of(std::span<const PairedTest> tests) {
+  const auto [light, heavy] = std::ranges::minmax(
+      tests, {}, [](const PairedTest& test) { return test.comparison.baseline; });
+  const Comparison& low = light.comparison;
+  const Comparison& high = heavy.comparison;
+  if (low.baseline == Duration{} || high.baseline < scaled(low.baseline, 1.2)) return std::nullopt;
+  return std::max(0.0, ratio(high.tuned - low.tuned, high.baseline - low.baseline));
+}
+
+// The launches that a sample stands for may have had less work than it, as on a shrinking matrix.
+// They gain less if the winner's time does not shrink as fast as the baseline's.
+double gain_in_program(const SampleUsage& usage, const Comparison& replayed,
+                       std::optional<double> slope) {
+  if (!slope || usage.launches == 0 || replayed.gain() <= 1) return replayed.gain();
+  const Duration mean = usage.time / static_cast<int64_t>(usage.launches);
+  const Duration tuned = replayed.tuned - scaled(replayed.baseline - mean, *slope);
+  return mean < replayed.baseline && tuned > Duration{}
+             ? std::clamp(ratio(mean, tuned), 1.0, replayed.gain())
+             : replayed.gain();
+}
 
 void drop_wrong_runners_up(Replay& replay, Finalists& finalists) {
   std::erase_if(finalists.runners_up,
@@ -87,22 +115,27 @@ std::vector<PairedTest> test_on_each(TuningJob& job, std::span<const Launch> lau
   return tests;
 }
 
-Comparison weigh(std::span<const Launch> launches, std::span<const PairedTest> tests) {
+Weighed weigh(std::span<const Launch> launches, std::span<const PairedTest> tests) {
+  const std::optional<double> slope = slope_of(tests);
   Duration before{};
   Duration after{};
+  Duration expected{};
   for (size_t at = 0; at < launches.size(); ++at) {
     before += launches[at].usage.time;
     after += scaled(launches[at].usage.time, 1 / tests[at].comparison.gain());
+    expected += scaled(launches[at].usage.time,
+                       1 / gain_in_program(launches[at].usage, tests[at].comparison, slope));
   }
   Comparison whole = tests.front().comparison;
   const bool is_weighed = after > Duration{} && launches.size() > 1;
   if (is_weighed ? ratio(before, after) < least_gain
                  : std::ranges::any_of(tests, &PairedTest::loses))
     throw SkipLaunch(Reason::loses_elsewhere);
-  if (!is_weighed) return whole;
-  const double change = ratio(before, after) / whole.gain();
-  return {whole.baseline, scaled(whole.tuned, 1 / change), whole.gain_low * change,
-          whole.gain_high * change, whole.pairs};
+  if (!is_weighed) return {whole.gain(), whole};
+  const double change = std::max(ratio(before, expected), least_gain) / whole.gain();
+  return {ratio(before, after),
+          {whole.baseline, scaled(whole.tuned, 1 / change), whole.gain_low * change,
+           whole.gain_high * change, whole.pairs}};
 }
 
 void check_varied_inputs(TuningJob& job, std::span<const Launch> launches, Finalists& finalists) {
@@ -116,8 +149,15 @@ void check_varied_inputs(TuningJob& job, std::span<const Launch> launches, Final
 }
 
 bool is_within_noise(const TuningJob& job, const Comparison& comparison) {
-  return job.device().type == DeviceType::gpu && job.first().captured &&
-         comparison.baseline - comparison.tuned < std::chrono::nanoseconds(700);
+  return is_captured_on_gpu(job) && comparison.baseline - comparison.tuned < least_saving_on_gpu;
+}
+
+bool is_too_short_to_gain(TuningJob& job) {
+  if (!is_captured_on_gpu(job) || job.request.level == Level::exhaustive) return false;
+  const Duration limit = job.work.measurement.empty_launch_time() + least_saving_on_gpu;
+  return std::ranges::all_of(job.launches, [&](const Launch& launch) {
+    return launch.usage.typical > Duration{} && launch.usage.typical < limit;
+  });
 }
 
 }  // namespace lwstune

@@ -21,9 +21,14 @@ struct Finalists {
 std::vector<PairedTest> test_on_each(TuningJob& job, std::span<const Launch> launches,
                                      Finalists& finalists);
 
+struct Weighed {
+  double replayed_gain = 1;  // Which decides, since it has the less noise.
+  Comparison expected;       // What the program should see.
+};
+
 // The gain over all of the launches, by their time in the program. Throws SkipLaunch if that is too
 // little, or if their times are not known and the winner loses on any.
-Comparison weigh(std::span<const Launch> launches, std::span<const PairedTest> tests);
+Weighed weigh(std::span<const Launch> launches, std::span<const PairedTest> tests);
 
 // Replays the launches with other floating-point inputs. Throws SkipLaunch if the winner's output
 // differs.
@@ -32,5 +37,8 @@ void check_varied_inputs(TuningJob& job, std::span<const Launch> launches, Final
 // A GPU's shortest launches vary by more than this gain from one process to the next, so it would
 // not carry over to the program.
 bool is_within_noise(const TuningJob& job, const Comparison& comparison);
+// Whether the launches took so little longer in the program than an empty one that any gain would
+// be within noise.
+bool is_too_short_to_gain(TuningJob& job);
 
 }  // namespace lwstune

@@ -32,6 +32,19 @@ class LibraryOnVendors : public WithContext {
   std::string usual_ = variable("FAKE_DRIVER_SCRIPT");
 };
 
+TEST_F(LibraryOnVendors, SearchesInTheCallersOwnProgramOnAGpuUnlessThatMayHaveVariables) {
+  pretend("type=gpu");
+  Tuner tuner = with_bump();
+  bump(tuner);
+  EXPECT_GT(tuner.lookup("bump", singly).value().local[0], 1);
+  tuner.add({"count",
+             "global int seen[4096]; kernel void count(global int* out) { out[get_global_id(0)] += "
+             "++seen[get_global_id(0)]; }",
+             "-cl-std=CL2.0"});
+  tuner.enqueue(queue.get(), tuner.kernel("count").args(data.get()), {{4096}});
+  EXPECT_THAT(values(data), ElementsAre(1, 2));
+}
+
 TEST_F(LibraryOnVendors, RecordsIntoACommandBuffer) {
   EXPECT_EQ(way_of_third_replay(), Recording::Way::command_buffer);
 }
