@@ -3,11 +3,13 @@
 //   [LWSTUNE_DEVICE=...] splits [--benchmark_...]
 #include <lwstune/lwstune.hpp>
 
+#include <algorithm>
 #include <deque>
 
 #include "bench/clhpp.hpp"
 #include "bench/judge.hpp"
 #include "bench/main.hpp"
+#include "common/random.hpp"
 
 namespace lwstune {
 namespace {
@@ -32,7 +34,9 @@ const Case cases[] = {{"element-wise", {5'000'011}, "out[x] = a[x] + b[x];"},
 
 void play(benchmark::State& state, const cl::Device& device, const Case& one) {
   const cl::Context context(device);
-  std::vector<float> numbers(floats, 0.5F);
+  std::vector<float> numbers(floats);
+  std::ranges::generate(
+      numbers, [random = Random(1)]() mutable { return static_cast<float>(random.unit()); });
   const auto buffer = [&] {
     return cl::Buffer(context, CL_MEM_COPY_HOST_PTR, floats * sizeof(float), numbers.data());
   };
@@ -52,6 +56,8 @@ void play(benchmark::State& state, const cl::Device& device, const Case& one) {
     tuner.add({"k", source});
     const Kernel& kernel =
         kernels.emplace_back(tuner.kernel("k")).args(memory[0](), memory[1](), memory[2]());
+    // A launch whose output is there already changes nothing, and is not tuned.
+    queue.enqueueFillBuffer(memory[0], 0.0F, 0, floats * sizeof(float));
     rivals.emplace_back([&] {
       tuner.enqueue(queue(), kernel, {one.global});
       queue.finish();
