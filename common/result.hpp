@@ -75,6 +75,8 @@ struct SampleUsage {
   Duration time{};
   Duration typical{};        // What the captured launch and those like it took.
   uint64_t after_pause = 0;  // Those of them that came when no kernel had run for a while.
+
+  bool mostly_follows_pause() const { return 2 * after_pause > launches; }
 };
 
 // The timing of a whole host program, run alternately with and without its tuned results.

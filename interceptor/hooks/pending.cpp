@@ -37,7 +37,7 @@ bool finish(Pending& entry, std::vector<TracedLaunch>& trace) {
     journal()->count(Counter::transfer_ns, stamps_of(entry.event.get()).run());
   } else if (status == CL_COMPLETE) {
     entry.launch.stamps = stamps_of(entry.event.get(), entry.first.get());
-    attempt([&] { add_time(entry.tally, entry.launch.stamps); });
+    attempt([&] { add_time(entry.tally, entry.launch.queue, entry.launch.stamps); });
     if (session().traces()) attempt([&] { trace.push_back(entry.launch); });
   }
   borrowed.release(entry.event.get());

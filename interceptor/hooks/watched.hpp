@@ -42,7 +42,9 @@ struct Watchlist {
   std::map<size_t, Watched*> by_slot;
   size_t slots = 0;
   Duration time{};
-  Duration last_end{};  // Of any launch, on the device's clock.
+  // A pause between launches shows only while they all come from one queue.
+  std::optional<uint64_t> only_queue = 0;  // Zero before the first launch.
+  Duration last_end{};
 };
 
 inline Watchlist& watchlist() {

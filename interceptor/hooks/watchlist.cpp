@@ -35,6 +35,16 @@ Watched* enlist(WatchedKernel& siblings, const LaunchKey& key, size_t settled) {
   return list.by_slot[watched.slot] = &watched;
 }
 
+// Must be called for each launch that has ended.
+bool follows_pause(uint64_t queue, const Stamps& stamps) {
+  Watchlist& list = watchlist();
+  list.only_queue =
+      list.only_queue == 0U || list.only_queue == queue ? std::optional(queue) : std::nullopt;
+  const Duration idle = stamps.started - list.last_end;
+  list.last_end = std::max(list.last_end, stamps.ended);
+  return list.only_queue && idle > least_pause;
+}
+
 bool is_due(Watched& watched, const std::string& scalars) {
   if (watched.is_being_examined) return false;
   if (!watched.is_noted && !watched.retry_time) return true;
@@ -122,13 +132,12 @@ void retract(const LaunchObservation& observation) {
   while (watched.is_captured()) watched.samples.drop(*watched.samples.kept().back());
 }
 
-void add_time(const LaunchTally& tally, const Stamps& stamps) {
+void add_time(const LaunchTally& tally, uint64_t queue, const Stamps& stamps) {
   const Duration time = stamps.run();
   journal()->add_time(tally.slot, time);
   const std::lock_guard lock(state_mutex());
   watchlist().time += time;
-  const Duration idle = stamps.started - std::exchange(watchlist().last_end, stamps.ended);
-  if (tally.sample != nullptr && !tally.sample->is_dropped && idle > least_pause)
+  if (follows_pause(queue, stamps) && tally.sample != nullptr && !tally.sample->is_dropped)
     ++tally.sample->usage.after_pause;
   tally.watched->time += time;
   ++tally.watched->timed;

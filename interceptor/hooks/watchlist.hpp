@@ -35,6 +35,6 @@ LaunchObservation observe_launch(const LaunchCall& call, const KernelRecord& ker
 LaunchTally count_launch(const LaunchObservation& observation);
 void retract(const LaunchObservation& observation);
 
-void add_time(const LaunchTally& tally, const Stamps& stamps);
+void add_time(const LaunchTally& tally, uint64_t queue, const Stamps& stamps);
 
 }  // namespace lwstune

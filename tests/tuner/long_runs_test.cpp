@@ -95,6 +95,23 @@ TEST_F(LongRuns, AreNotSearchedOnAGpuIfAnEmptyLaunchTakesAboutAsLong) {
   EXPECT_THAT(lwstune("tune --level exhaustive", host("repeating 32")).err, HasSubstr("Swept 1"));
 }
 
+TEST_F(LongRuns, AreSearchedOnAGpuIfOnlyAWinnerOrAnotherDriverMadeThemShort) {
+  fake("type=gpu fast=256");
+  lwstune("tune", host("repeating 256"));
+  ASSERT_EQ(result_of("twist").outcome, Outcome::tuned);
+  lwstune("run --capture --specialize", host("repeating 256"));
+  lwstune("serve --once --specialize");
+  EXPECT_TRUE(result_of("twist").has_tried_copies);
+  EXPECT_EQ(result_of("twist").outcome, Outcome::tuned);
+
+  fake("type=gpu fast=1");
+  lwstune("tune --retune --keep kept", host("repeating 256"));
+  fs::remove(store_path);
+  fake("type=gpu fast=256 version=2");
+  lwstune("tune kept");
+  EXPECT_EQ(result_of("twist").outcome, Outcome::tuned);
+}
+
 TEST_F(LongRuns, ArePromisedTheGainThatTheySeeOnAGpuThatPausesBetweenLaunches) {
   fake("type=gpu pause=4000");
   expect_invisible(host("repeating 2048"));

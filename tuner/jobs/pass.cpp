@@ -41,6 +41,7 @@ class Pass {
         report_(report),
         supervisor_(settings.candidate_timeout, [this] {
           save_last();
+          if (Clock::now() - binaries_saved_ > binary_save_interval) save_binaries();
           report_({progress_.done, progress_.total, progress_.current, nullptr,
                    supervisor_.variants_tried()});
         }) {}
@@ -430,7 +431,6 @@ class Pass {
       if (const auto& from = members.back()->launch.captured)
         binary->build_time = std::max(binary->build_time, from->build_time);
       unsaved_binaries_.emplace(build_key(first), std::move(*binary));
-      if (Clock::now() - binaries_saved_ > binary_save_interval) save_binaries();
       ++totals_.binaries;
     } else {
       totals_.binary_failures.push_back(lost != nullptr

@@ -43,7 +43,7 @@ std::optional<Task> rule_for(std::vector<const Task*> captured,
   std::vector<WorkloadRef> workloads;
   for (const Task* task : captured) {
     workloads.push_back(task->workloads.front());
-    workloads.back().usage.time = {};
+    workloads.back().usage = {.typical = workloads.back().usage.typical};
     widen(task->launch.global);
   }
   Usage usage;
@@ -53,7 +53,10 @@ std::optional<Task> rule_for(std::vector<const Task*> captured,
     };
     const auto nearest = std::ranges::min_element(captured, {}, distance);
     if (distance(*nearest) > farthest) continue;
-    workloads[static_cast<size_t>(nearest - captured.begin())].usage.time += launch->usage.time;
+    SampleUsage& own = workloads[static_cast<size_t>(nearest - captured.begin())].usage;
+    own.launches += launch->usage.launches;
+    if ((*nearest)->workloads.front().usage.mostly_follows_pause()) own.after_pause = own.launches;
+    own.time += launch->usage.time;
     usage = {usage.launches + launch->usage.launches, usage.time + launch->usage.time};
     widen(launch->config.shape.global);
   }

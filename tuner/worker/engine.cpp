@@ -27,9 +27,18 @@ bool may_have_wrong_arguments(const Launch& launch) {
            uint64_t number = 0;
            if (scalar != nullptr && scalar->bytes.size() == sizeof number)
              std::memcpy(&number, scalar->bytes.data(), sizeof number);
-           // A pair of small integers, as in an int2, is no address.
-           return static_cast<uint32_t>(number) > 0xffff || number >> 32 > 0xfff;
+           return number > 0xffff;
          });
+}
+
+// Whether the host's own build can be searched in. A CPU's driver adds code for each size, and
+// launches write a program's variables, which some drivers allow beyond what they report.
+bool is_unchanged_by_search(const Device& device, const ProgramSpec& spec) {
+  size_t room_for_variables = 0;  // OpenCL 1.2 has none, and refuses the question.
+  api.clGetDeviceInfo(device.handle, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof room_for_variables,
+                      &room_for_variables, nullptr);
+  return device.facts.type != DeviceType::cpu && room_for_variables == 0 &&
+         !contains(all_options(spec), "-cl-std=");
 }
 
 // Adds the results that hold only for some arguments: sizes for recurring scalars, and copies.
@@ -79,9 +88,9 @@ void time_baseline(TuningJob& job, Result& result) {
 
 void run(TuningJob& job, Tuning& tuning) {
   Result& result = tuning.result;
-  if (timed(job.work.phases.build, [&] { return is_too_short_to_gain(job); })) {
+  if (const std::optional<Duration> time = time_if_too_short_to_gain(job)) {
     result.keep_baseline(Reason::no_gain);
-    result.comparison = {job.first().usage.typical, job.first().usage.typical};
+    result.comparison = {*time, *time};
     result.level = job.request.level;
     result.has_tried_copies = job.request.specialize;
     return;
@@ -141,10 +150,7 @@ KnownProgram& Engine::program_of(const ProgramSpec& spec) {
     return lower({}, candidate).program(spec);
   };
   KnownProgram made{identity, {work_.measurement, spec_of, work_.phases.build}};
-  // The host's own build will do, unless a search would change it: a CPU's driver adds code for
-  // each size, and a program that asks for a later OpenCL C may have variables.
-  if (host_programs_ && device().type != DeviceType::cpu &&
-      !contains(all_options(spec), "-cl-std=")) {
+  if (host_programs_ && is_unchanged_by_search(work_.measurement.device(), spec)) {
     if (cl_program own = host_programs_(identity.id)) made.builds.add({}, own);
   }
   return programs_.emplace(identity.id, std::move(made)).first->second;

@@ -37,7 +37,7 @@ ReplayOptions TuningJob::replay_options(const Launch& launch, CandidatePrograms&
           launch.space ? launch.space->tolerance : std::nullopt,
           launch.space.has_value(),
           launch.usage.typical,
-          2 * launch.usage.after_pause > launch.usage.launches};
+          launch.usage.mostly_follows_pause()};
 }
 
 Analyzer& TuningJob::analyzer() {

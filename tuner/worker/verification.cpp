@@ -132,7 +132,7 @@ Weighed weigh(std::span<const Launch> launches, std::span<const PairedTest> test
                  : std::ranges::any_of(tests, &PairedTest::loses))
     throw SkipLaunch(Reason::loses_elsewhere);
   if (!is_weighed) return {whole.gain(), whole};
-  const double change = std::max(ratio(before, expected), least_gain) / whole.gain();
+  const double change = std::max(ratio(before, expected), 1.0) / whole.gain();
   return {ratio(before, after),
           {whole.baseline, scaled(whole.tuned, 1 / change), whole.gain_low * change,
            whole.gain_high * change, whole.pairs}};
@@ -152,12 +152,31 @@ bool is_within_noise(const TuningJob& job, const Comparison& comparison) {
   return is_captured_on_gpu(job) && comparison.baseline - comparison.tuned < least_saving_on_gpu;
 }
 
-bool is_too_short_to_gain(TuningJob& job) {
-  if (!is_captured_on_gpu(job) || job.request.level == Level::exhaustive) return false;
-  const Duration limit = job.work.measurement.empty_launch_time() + least_saving_on_gpu;
-  return std::ranges::all_of(job.launches, [&](const Launch& launch) {
-    return launch.usage.typical > Duration{} && launch.usage.typical < limit;
-  });
+std::optional<Duration> time_if_too_short_to_gain(TuningJob& job) try {
+  if (!is_captured_on_gpu(job) || job.request.level == Level::exhaustive) return std::nullopt;
+  MeasurementContext& measurement = job.work.measurement;
+  const Duration limit = least_saving_on_gpu + timed(job.work.phases.build, [&] {
+                           return measurement.empty_launch_time();
+                         });
+  const auto is_short = [&](Duration time) { return time > Duration{} && time < limit; };
+  if (!std::ranges::all_of(job.launches,
+                           [&](const Launch& launch) { return is_short(launch.usage.typical); }))
+    return std::nullopt;
+  // The program's times may be those of a stored winner, or of another device.
+  std::optional<Duration> first;
+  for (const Launch& launch : job.launches) {
+    PreparedLaunch prepared = job.prepare(launch);
+    const PhaseTimer timer(job.work.phases, &Phases::search);
+    const Duration time =
+        Replay(measurement, prepared, job.replay_options(launch, job.program.builds))
+            .run(prepared.baseline)
+            .time;
+    if (!is_short(time)) return std::nullopt;
+    first = first.value_or(time);
+  }
+  return first;
+} catch (const SkipLaunch&) {
+  return std::nullopt;
 }
 
 }  // namespace lwstune

@@ -37,8 +37,8 @@ void check_varied_inputs(TuningJob& job, std::span<const Launch> launches, Final
 // A GPU's shortest launches vary by more than this gain from one process to the next, so it would
 // not carry over to the program.
 bool is_within_noise(const TuningJob& job, const Comparison& comparison);
-// Whether the launches took so little longer in the program than an empty one that any gain would
-// be within noise.
-bool is_too_short_to_gain(TuningJob& job);
+// The first launch's time, if each takes so little longer than an empty kernel that any gain would
+// be within noise. This needs no proof, since only the baseline runs.
+std::optional<Duration> time_if_too_short_to_gain(TuningJob& job);
 
 }  // namespace lwstune
