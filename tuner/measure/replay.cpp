@@ -210,8 +210,6 @@ DeviceState Replay::choose_state() {
   };
   const Duration on_input = baseline_time_ = time_in({});
 
-  // Without the program's times, a scheduler is taken to queue its launches, and a workload file
-  // not.
   const bool wakes_up =
       is_brief && options_.follows_pause && measurement_.device().facts.type == DeviceType::gpu;
   // Pausing before each sample would take too long, so what the pause costs is added to them.
@@ -219,6 +217,7 @@ DeviceState Replay::choose_state() {
       wakes_up ? std::clamp(options_.program_time - on_input, Duration{}, longest_wake_up)
                : Duration{};
   const Duration wanted = options_.program_time - wake_up;
+  // Without the program's times, the library's launches count as queued, and a file's do not.
   std::vector<DeviceState> states;
   if (is_brief && !wakes_up && (wanted > Duration{} || measurement_.shares_context()))
     states = {{is_idempotent_ ? never : every_other, true}, {always, true}};

@@ -10,8 +10,8 @@ namespace lwstune {
 class Engine {
  public:
   explicit Engine(Device device, StepCallback on_step = {}, BuildElsewhere build_elsewhere = {});
-  // For the library, which tunes in the host's own process and context.
   using HostPrograms = std::function<cl_program(const ProgramId&)>;  // Null for one not built.
+  // For the library, which tunes in the host's own process and context.
   Engine(Device device, cl_context context, HostPrograms host_programs);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
