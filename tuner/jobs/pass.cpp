@@ -12,6 +12,7 @@
 #include "store/database/supersede.hpp"
 #include "tuner/jobs/device_lock.hpp"
 #include "tuner/jobs/result_io.hpp"
+#include "tuner/jobs/stored_binaries.hpp"
 #include "tuner/transform/variants.hpp"
 #include "tuner/worker/process.hpp"
 #include "tuner/worker/supervisor.hpp"
@@ -25,8 +26,6 @@ constexpr Duration longest_wind_down = std::chrono::seconds(2);
 // whatever the budget. A driver that takes longer than the timeout for one launch is taken to hang.
 constexpr Duration least_resolve_time = std::chrono::seconds(10);
 constexpr Duration resolve_timeout = std::chrono::seconds(60);
-// A commit takes as long as a binary from the driver's cache, so quick ones share it.
-constexpr Duration binary_save_interval = std::chrono::milliseconds(200);
 constexpr size_t most_failures = 12;
 // A configuration with less of the program's kernel time is not worth the compiles of its copies.
 constexpr double least_copied_share = 0.005;
@@ -41,7 +40,7 @@ class Pass {
         report_(report),
         supervisor_(settings.candidate_timeout, [this] {
           save_last();
-          if (Clock::now() - binaries_saved_ > binary_save_interval) save_binaries();
+          binaries_.save_if_due();
           report_({progress_.done, progress_.total, progress_.current, nullptr,
                    supervisor_.variants_tried()});
         }) {}
@@ -367,45 +366,13 @@ class Pass {
     }
   }
 
-  using BuildKey = std::pair<DeviceId, ProgramId>;
-  static BuildKey build_key(const Task& task) {
-    return {task.result.device, task.result.config.program};
-  }
-
   void store_binaries(std::vector<Task>& tasks) {
-    std::set<BuildKey> stored;
-    for (const BinaryEntry& entry : known_.binaries()) stored.emplace(entry.device, entry.program);
-    std::map<BuildKey, std::vector<Task*>> programs;
-    for (Task& task : tasks) {
-      if (!task.launch.space) programs[build_key(task)].push_back(&task);
-    }
-    std::vector<const std::vector<Task*>*> wanted;
-    for (const auto& [key, members] : programs) {
-      const Task& first = *members.front();
-      // A host asks for a build when it found no binary that it could use.
-      const bool is_asked = members.back()->is_build() && !first.capture.empty();
-      const bool is_due = is_asked || has_new_winner_.contains(key) ||
-                          (first.capture.empty() && !stored.contains(key));
-      if (is_due && !settings_.no_binaries && first.launch.program->kind == CodeKind::source &&
-          !first.launch.program->linking && !is_fault(first.result.reason) &&
-          first.result.reason != Reason::no_device) {
-        wanted.push_back(&members);
-      }
-    }
+    const auto wanted = programs_to_store(tasks, known_, settings_, has_new_winner_);
     progress_.total += wanted.size();
     const Clock::time_point start = Clock::now();
-    for (const auto* members : wanted) store_binary(*members);
-    save_binaries();
+    for (const auto& members : wanted) store_binary(members);
+    binaries_.save();
     totals_.binary_time = Clock::now() - start;
-  }
-
-  void save_binaries() {
-    binaries_saved_ = Clock::now();
-    if (unsaved_binaries_.empty()) return;
-    Transaction transaction(store_.database());
-    for (const auto& [key, binary] : std::exchange(unsaved_binaries_, {}))
-      store_.put(key.first, key.second, binary);
-    transaction.commit();
   }
 
   void store_binary(const std::vector<Task*>& members) {
@@ -430,7 +397,7 @@ class Pass {
     if (auto* binary = std::get_if<Binary>(std::get_if<Reply>(&answer))) {
       if (const auto& from = members.back()->launch.captured)
         binary->build_time = std::max(binary->build_time, from->build_time);
-      unsaved_binaries_.emplace(build_key(first), std::move(*binary));
+      binaries_.add(build_key(first), std::move(*binary));
       ++totals_.binaries;
     } else {
       totals_.binary_failures.push_back(lost != nullptr
@@ -453,8 +420,7 @@ class Pass {
   Duration kernel_time_{};
   std::set<BuildKey> has_new_winner_;
   std::optional<Unsaved> last_;
-  std::map<BuildKey, Binary> unsaved_binaries_;
-  Clock::time_point binaries_saved_ = start_;
+  BinaryWriter binaries_{store_};
   PassProgress progress_;
   PassTotals totals_;
 };
